@@ -13,6 +13,7 @@ from ccfbench.methods.classifiers.dnn import DNN
 from ccfbench.methods.classifiers.dqn import DQN, deal, respond
 from ccfbench.methods.classifiers.gan import GANClassifier
 from ccfbench.methods.classifiers.mlp import MLP
+from ccfbench.methods.neural import recurrence
 from ccfbench.methods.neural.gru import SummedBiGRU
 from ccfbench.methods.neural.layers import normal
 
@@ -121,3 +122,9 @@ def test_dqn_values_solve_the_bellman_equation():
     future = 0.5 * (50 * 1 + 500 * 0.1) / 550 / (1 - 0.5)
     np.testing.assert_allclose(values[y == 1].mean(axis=0), [-1, 1 + future], atol=0.05)
     np.testing.assert_allclose(values[y == 0].mean(axis=0), [0.1 + future, future - 0.1], atol=0.05)
+
+
+def test_the_compiled_tanh_is_right_to_single_precision():
+    points = np.concatenate([np.linspace(-12, 12, 2001), [1e-20, 1e30, -1e30]]).astype(np.float32)
+    ours = [recurrence.tanh(x) for x in points]
+    np.testing.assert_allclose(ours, np.tanh(points), rtol=1e-6)

@@ -26,8 +26,7 @@ class BiGRU(CrossEntropyClassifier):
 
     hidden_units: int = 32
     dropout: float = 0.2
-    max_updates: int = 15_000
-    patience: int = 5
+    max_updates: int = 30_000
     batch_size: int = 64
     learning_rate: float = 0.003
 
