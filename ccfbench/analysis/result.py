@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from ccfbench.analysis.inflation import Inflation
 from ccfbench.analysis.design import Control, pairs_against
 from ccfbench.analysis.evidence import Evidence
 from ccfbench.analysis.factors import Factor
@@ -42,6 +43,8 @@ class Analysis:
         The same with both sides' thresholds tuned, by metric (`f1`, `savings`).
     variation
         By data set, each factor's share of the variation between methods.
+    inflation
+        By leaking protocol, what it adds to each honest score.
     """
 
     metric: str
@@ -54,6 +57,7 @@ class Analysis:
     resampling: Contrasts | None = None
     tuned: dict[str, Contrasts] = field(default_factory=dict)
     variation: dict[str, dict[str, float]] = field(default_factory=dict)
+    inflation: dict[str, list[Inflation]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
     @property

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from ccfbench.analysis.inflation import inflation
 from ccfbench.analysis import bootstrap, factors
 from ccfbench.analysis.design import (
     STEPS,
@@ -137,6 +138,11 @@ class Analyst:
         }
         shares = {name: factors.variation(crossed, scores) for name, scores in evidence.items()}
         tuned = {m.name: self._tested(m, twins) for m, twins in self.tuned_pairs.items()}
+        leaks = {
+            name: inflation(evidence, self.cells(metric, name), f"real_{metric.name}", alpha)
+            for name in rankings
+            if name != HONEST
+        }
         return replace(
             untested,
             control=control,
@@ -145,6 +151,7 @@ class Analyst:
             resampling=self._tested(metric, pairs_against(NO_RESAMPLING, crossed)),
             tuned={name: found for name, found in tuned.items() if found},
             variation={name: found for name, found in shares.items() if found},
+            inflation={name: list(found) for name, found in leaks.items()},
             notes=(*notes, *left_out),
         )
 

@@ -14,7 +14,7 @@ from ccfbench.report import behaviour, comparison, factorial, findings, methods_
 from ccfbench.report.document import Block, Details, Document, Paragraph, Section, Switch, slug
 from ccfbench.report.formats import count, listing, number
 from ccfbench.report.tables import cells as cell_tables
-from ccfbench.report.tables import provenance, rankings
+from ccfbench.report.tables import leaks, provenance, rankings
 from ccfbench.report.view import View
 
 USUAL_METRICS = (
@@ -97,12 +97,6 @@ class RunReport:
                 f"not tested. {self.manifest['protocols'][self.view.protocol]}"
             )
 
-    def _inflation(self) -> dict[str, dict[tuple[str, str], tuple[float, float]]]:
-        """Return the honest and leaked scores under each leaking protocol that ran beside it."""
-        found = self.analysis.rankings
-        others = list(found)[1:] if HONEST in found else []
-        return {name: cell_tables.inflation(found[HONEST], found[name]) for name in others}
-
     def _findings(self) -> Iterator[str]:
         view = self.view
         if self.ranking is None or not (self.table["status"] == "ok").any():
@@ -120,9 +114,9 @@ class RunReport:
                 means = self.analyst.rankings(metric)[HONEST].means
                 if gaps := [means[a] - means[b] for a, b in pairs if a in means and b in means]:
                     yield findings.tuned_untested(view, metric, gaps)
-        for protocol, both in self._inflation().items():
+        for protocol, both in self.analysis.inflation.items():
             if both:
-                honest, leaked = map(fmean, zip(*both.values(), strict=True))
+                honest, leaked = fmean(i.honest for i in both), fmean(i.all.mean for i in both)
                 yield (
                     f"Under the {protocol} protocol, mean {view.noun(self.metric)} is "
                     f"{view.score(leaked)}, where the same methods honestly score "
@@ -210,12 +204,11 @@ class RunReport:
 
     def _leaks(self) -> Section:
         blocks: list[Block] = []
-        for protocol, both in self._inflation().items():
+        for protocol, both in self.analysis.inflation.items():
             view, metric = replace(self.view, protocol=protocol), self.metric
             blocks.append(Paragraph(self.manifest["protocols"][protocol], tone="warning"))
             if both:
-                cells = self.analyst.cells(metric, protocol)
-                blocks.append(cell_tables.honest_beside_leaky(view, metric, both, cells))
+                blocks.append(leaks.honest_beside_leaky(view, metric, both))
             name = f"leaderboard-{slug(protocol)}-{slug(metric.name)}"
             board = rankings.leaderboard(view, name, metric, self.analysis.rankings[protocol])
             blocks.append(Details(f"Leaderboard under the {protocol} protocol", [board]))

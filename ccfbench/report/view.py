@@ -82,16 +82,16 @@ class View:
     def data_notes(self, datasets: Iterable[str]) -> list[str]:
         """Say which of these data sets are not whole, real fraud data."""
         names = list(datasets)
-        notes = []
+        of_all, notes = [], []
         for label in dict.fromkeys(x for name in names for x in self.data_labels.get(name, [])):
             marked = [name for name in names if label in self.data_labels.get(name, [])]
             if len(marked) == len(names):
-                notes.append(f"The data are {label}.")
+                of_all.append(label)
             else:
                 notes.append(
                     f"{label.capitalize().removesuffix(' data')} data: {self.listing(marked, 6)}."
                 )
-        return notes
+        return [f"The data are {formats.listing(of_all)}."] * bool(of_all) + notes
 
     def caption(self, *sentences: str, datasets: Iterable[str], methods: Iterable[str] = ()) -> str:
         """Join sentences, and add the protocol and the meaning of marks."""

@@ -1,4 +1,4 @@
-"""Tables drawn straight from a run's cells: errors, class counts, leaks and failures."""
+"""Tables drawn straight from a run's cells: errors, class counts and failures."""
 
 from typing import TYPE_CHECKING
 
@@ -98,48 +98,6 @@ def class_counts(view: View, run: "Run", cells: pd.DataFrame) -> Table | None:
         [[view.label(d), s, *(number_cell(n, 0) for n in ns)] for (d, s), ns in found.items()],
         keys=2,
     )
-
-
-def inflation(honest: Ranking, leaking: Ranking) -> dict[tuple[str, str], tuple[float, float]]:
-    """Return the honest and the leaked mean of each data set and method that has both."""
-
-    def means(ranking: Ranking) -> dict[tuple[str, str], float]:
-        found = ((d, s) for d, within in ranking.within.items() for s in within.ranked)
-        return {(d, s.method): s.mean for d, s in found if s.mean is not None}
-
-    leaked = means(leaking)
-    return {key: (mean, leaked[key]) for key, mean in means(honest).items() if key in leaked}
-
-
-def honest_beside_leaky(
-    view: View,
-    metric: Metric,
-    both: dict[tuple[str, str], tuple[float, float]],
-    leaked_cells: pd.DataFrame,
-) -> Table:
-    """Return what the leak adds to each score. `view` is that of the leaking protocol."""
-    column = f"real_{metric.name}"
-    real = {}
-    if column in leaked_cells:
-        real = leaked_cells.groupby(["dataset", "method"])[column].mean().dropna().to_dict()
-    rows: list[Row] = [
-        [
-            view.label(key[0]),
-            view.method(key[1]),
-            *map(view.cell, (honest, leaked)),
-            view.cell(leaked - honest, signed=True),
-            *[view.cell(real.get(key))] * bool(real),
-        ]
-        for key, (honest, leaked) in both.items()
-    ]
-    titles = ["Honest", "Leaky", "Leaky − honest", *["Leaky, real test rows only"] * bool(real)]
-    caption = view.caption(
-        f"{view.title(metric)} without and with the leak. Leaky scores are not valid estimates.",
-        datasets=dict.fromkeys(dataset for dataset, _ in both),
-        methods=[method for _, method in both],
-    )
-    columns = [Column("Data set", False), Column("Method", False), *map(Column, titles)]
-    return Table(f"honest-beside-{slug(view.protocol)}", caption, columns, rows, keys=2)
 
 
 def problems(view: View, table: pd.DataFrame) -> Table | None:
