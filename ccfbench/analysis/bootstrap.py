@@ -12,15 +12,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ccfbench.catalog.metrics import of_counts
 from ccfbench.metrics import confusion
 
 REPLICATES = 400
 SEED = 0
-OF_COUNTS = (
-    *("f1", "mcc", "precision", "recall", "specificity", "fpr", "fnr", "accuracy", "error_rate"),
-    *("balanced_accuracy", "g_mean", "lr_plus", "lr_minus", "diagnostic_odds_ratio"),
-    *("hard_label_auc", "precision_genuine", "recall_genuine", "f1_genuine"),
-)
+OF_COUNTS = of_counts()
 OF_SCORES = ("average_precision", "roc_auc", "brier")
 SUPPORTED = (*OF_COUNTS, *OF_SCORES)
 # Legitimate rows below this depth in every ranking each move a metric very little, so their

@@ -9,10 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from ccfbench.analysis.inflation import Inflation
 from ccfbench.analysis.design import Control, pairs_against
 from ccfbench.analysis.evidence import Evidence
 from ccfbench.analysis.factors import Factor
+from ccfbench.analysis.inflation import Inflation
 from ccfbench.analysis.power import no_rejection_possible
 from ccfbench.analysis.ranking import contrast
 from ccfbench.analysis.values import Contrasts, Metric, Ranking

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ccfbench.analysis.inflation import inflation
 from ccfbench.analysis import bootstrap, factors
 from ccfbench.analysis.design import (
     STEPS,
@@ -20,6 +19,7 @@ from ccfbench.analysis.design import (
     pairs_against,
     select,
 )
+from ccfbench.analysis.inflation import inflation
 from ccfbench.analysis.ranking import contrast, rank
 from ccfbench.analysis.result import HONEST, Analysis, check_alpha, main_pairs
 from ccfbench.analysis.splits import Gathered, gather

@@ -2,18 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ccfbench.analysis.design import find_control, select
-from ccfbench.analysis.ranking import rank
-from ccfbench.analysis.result import HONEST, Analysis, check_alpha, main_pairs
-from ccfbench.analysis.splits import gather
-from ccfbench.analysis.values import Metric
+from ccfbench.analysis.result import HONEST
 from ccfbench.base.errors import UserError
 from ccfbench.data.layout import find_column, folded
 from ccfbench.data.reading import read_table, typed_frame
@@ -249,23 +245,3 @@ def _with_splits(cells: pd.DataFrame, folds: int | None, notes: list[str]) -> pd
     _check_size(0, len(splits) * cells["method"].nunique())
     every = splits.merge(cells[["method"]].drop_duplicates(), how="cross")
     return every.merge(cells, how="left", on=identity)
-
-
-def analyse_scores(
-    table: ScoreTable,
-    lower_is_better: bool = False,
-    control: str | None = None,
-    alpha: float = 0.05,
-    rope: float = 0.01,
-    methods: Sequence[str] = (),
-) -> Analysis:
-    """Rank and test the methods of a score table."""
-    metric = Metric(table.label, table.label, not lower_is_better)
-    found = gather(select(table.cells, methods))
-    ranking = rank(found.evidence, metric, check_alpha(alpha), found.unranked)
-    design = pd.DataFrame(index=[*ranking.mean_ranks, *ranking.excluded_methods])
-    chosen = find_control(control, design) if control else None
-    pairs, notes = main_pairs(found.evidence, ranking, design, chosen, metric, alpha, rope)
-    return Analysis(
-        metric.name, alpha, rope, chosen, {HONEST: ranking}, pairs, notes=(*table.notes, *notes)
-    )

@@ -100,4 +100,5 @@ def compare(scores: Any, **options: Any) -> "Report":
     """Test and report anyone's score table, a DataFrame or a file, as `ccfbench compare` does."""
     from ccfbench.report.render import compare_scores
 
-    return compare_scores(scores, **options)
+    with explained_writes(Path(options.get("out") or "")):
+        return compare_scores(scores, **options)

@@ -41,8 +41,7 @@ def checked_plan(grid: Grid | str | Path, stock: bool) -> Plan:
     """Resolve a grid, and check now what only its report would otherwise trip over."""
     plan = Plan.of(load_grid(grid), stock)
     options = plan.grid.report
-    if options.templates and not Path(options.templates).is_dir():
-        raise UserError(f"The templates folder {options.templates!r} does not exist. Name another.")
+    options.check_templates()
     if plan.grid.control or options.methods:
         import pandas as pd
 

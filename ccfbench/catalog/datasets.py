@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ccfbench.base.errors import UserError, suggest
 from ccfbench.catalog import registry
-from ccfbench.data import registered, sizes, store
+from ccfbench.data import registered, store
 from ccfbench.data.definition import SIMULATED, Definition
 from ccfbench.data.spec import DataInfo, DataSpec
 
@@ -41,12 +41,6 @@ def definition(name: str) -> Definition:
     return known[name]
 
 
-def _check(spec: DataSpec) -> None:
-    if sum(source is not None for source in (spec.use, spec.file, spec.frame)) != 1:
-        raise UserError(f"Data set {spec.name!r} needs exactly one of `use`, `file` and `frame`.")
-    sizes.check_options(spec)
-
-
 def load(spec: DataSpec) -> "Dataset":
     """Return a data set with its options applied. Own tables are audited on the way.
 
@@ -55,7 +49,6 @@ def load(spec: DataSpec) -> "Dataset":
     >>> load(DataSpec("small", use="sim-mixed", max_rows=1000)).features.shape
     (1000, 14)
     """
-    _check(spec)
     if spec.use is None:
         from ccfbench.data import own
 
@@ -70,7 +63,6 @@ def describe(spec: DataSpec) -> DataInfo:
     """Return a data set's facts: from metadata if it is registered, else by loading it."""
     if spec.use is None:
         return load(spec).info
-    _check(spec)
     return registered.describe(definition(spec.use), spec)
 
 

@@ -13,7 +13,8 @@ from ccfbench.catalog.checks import import_target
 from ccfbench.catalog.component import default_name
 from ccfbench.catalog.target import Target, named_target
 
-THRESHOLDED = ("tp", "fn", "fp", "tn", "y_pred")
+COUNTS = ("tp", "fn", "fp", "tn")
+THRESHOLDED = (*COUNTS, "y_pred")
 # What a metric can ask for by naming a parameter. If one is unavailable, the metric is undefined.
 ARGUMENTS = (
     *THRESHOLDED,
@@ -54,6 +55,11 @@ def registered() -> dict[str, dict[str, Any]]:
         point.name: {"target": point.value} for point in entry_points(group="ccfbench.metrics")
     }
     return registry.table("metrics") | plugins
+
+
+def of_counts() -> list[str]:
+    """Return our metrics that are functions of `COUNTS`, under their names in `confusion`."""
+    return [name for name, m in registry.table("metrics").items() if ".confusion:" in m["target"]]
 
 
 def resolve_metric(

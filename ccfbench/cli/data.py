@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ccfbench.base.errors import UserError
+from ccfbench.cli.text import print_table, say
 
 app = typer.Typer(help="Download, add and list data sets.", no_args_is_help=True)
 
@@ -52,8 +53,7 @@ def status() -> None:
     from ccfbench.data import store
 
     typer.echo(f"Data store: {store.home()}\n")
-    typer.echo(f"{'name':<16}{'state':<12}{'rows':>10}{'positive':>10}  source")
-    remarks, elsewhere = [], []
+    rows, remarks, elsewhere = [], [], []
     for name, known in datasets.definitions().items():
         record = None if known.kind == "simulated" else store.record(name)
         if record:
@@ -65,12 +65,12 @@ def status() -> None:
         else:
             state, source = "built in" if known.kind == "simulated" else "missing", known.page
         size = record or known
-        line = f"{name:<16}{state:<12}{size.rows:>10,}{size.frauds:>10,}  {source}"
-        typer.echo(line.rstrip())
+        rows.append([name, state, f"{size.rows:,}", f"{size.frauds:,}", source])
+    print_table(["name", "state", "rows", "positive", "source"], rows, "<<>>")
     if elsewhere:
         remarks.append(
             f"{len(elsewhere)} benchmark sets that are not fraud data are missing. They share "
             f"one archive: `ccfbench data fetch {elsewhere[0]}` stores them all."
         )
     if remarks:
-        typer.echo("\n" + "\n".join(remarks))
+        say("\n" + "\n".join(remarks))

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ccfbench.cli.options import OPTIONS, grid_from, with_options
-from ccfbench.cli.text import counted, duration, print_table, say, size
+from ccfbench.cli.text import duration, print_table, say, size
+from ccfbench.report.formats import count
 
 if TYPE_CHECKING:
     from ccfbench.plan.plan import Plan
@@ -29,12 +30,12 @@ def print_estimate(plan: "Plan", jobs: int | None) -> None:
     workers = worker_count(jobs)
     cost = estimate(plan, workers)
     say(
-        f"Grid {plan.grid.name}: {counted(plan.cells, 'cell')}, from "
-        f"{counted(plan.cells_per_split, 'method')} on {counted(len(plan.data), 'data set')}; "
+        f"Grid {plan.grid.name}: {count(plan.cells, 'cell')}, from "
+        f"{count(plan.cells_per_split, 'method')} on {count(len(plan.data), 'data set')}; "
         f"{describe_split(plan.grid.split)}."
     )
     say(
-        f"Estimate: {duration(cost.seconds)} on {counted(workers, 'worker')}, "
+        f"Estimate: {duration(cost.seconds)} on {count(workers, 'worker')}, "
         f"{size(cost.memory)} of memory, {size(cost.disk)} of disk."
         + " The stock classes can take ten times as long, or more."
         * plan.stock

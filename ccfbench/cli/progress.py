@@ -9,8 +9,9 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from ccfbench.api.running import Watcher
 from ccfbench.cli.audit import print_audit
 from ccfbench.cli.plan import print_cautions, print_estimate
-from ccfbench.cli.text import counted, duration, say
+from ccfbench.cli.text import duration, say
 from ccfbench.plan.plan import Plan
+from ccfbench.report.formats import count
 
 SECONDS_BETWEEN_LINES = 5, 60  # At first, and at most.
 
@@ -70,4 +71,4 @@ class Display(Watcher):
     def progress(self, share: float, fits_left: int) -> None:
         left = (time.monotonic() - self._began) * (1 - share) / max(share, 1e-9)
         remaining = f", about {duration(left)} remaining" if share > 0.01 else ""
-        self.show(f"{counted(fits_left, 'fit')} to go{remaining}", share)
+        self.show(f"{count(fits_left, 'fit')} to go{remaining}", share)

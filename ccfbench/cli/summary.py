@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from ccfbench.cli.text import counted, print_table, say
+from ccfbench.cli.text import print_table, say
+from ccfbench.report.formats import count
 
 if TYPE_CHECKING:
     from ccfbench.api import Results
@@ -51,8 +52,8 @@ def print_failures(results: "Results") -> None:
     table = results.table
     failed = table[table.status.isin(["failed", "timeout"])]
     causes = Counter(zip(failed.model, failed.message, strict=True))
-    for (model, message), count in causes.most_common(SHOWN):
-        say(f"Failed: {model} ({counted(count, 'cell')}). {message.splitlines()[0][:300]}")
+    for (model, message), cells in causes.most_common(SHOWN):
+        say(f"Failed: {model} ({count(cells, 'cell')}). {message.splitlines()[0][:300]}")
     if len(causes) > SHOWN:
         say(f"The report lists {len(causes) - SHOWN} more failures.")
 
@@ -60,7 +61,7 @@ def print_failures(results: "Results") -> None:
 def print_counts(counts: Counter[str]) -> None:
     """Print the closing line, and exit with status 1 if any cell failed."""
     if counts["pending"]:
-        say(f"The budget left {counted(counts['pending'], 'cell')} undone; run again to go on.")
+        say(f"The budget left {count(counts['pending'], 'cell')} undone; run again to go on.")
     typer.echo(
         ", ".join(f"{counts[how]} {how}" for how in ("computed", "reused", "skipped", "failed"))
     )

@@ -1,6 +1,7 @@
 """Plain text for a terminal of any width, or a file."""
 
 import shutil
+import sys
 import textwrap
 from collections.abc import Sequence
 
@@ -28,12 +29,20 @@ def say(text: str = "", indent: str = "") -> None:
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], align: str = "") -> None:
-    """Print aligned columns. `align` has < or > for each; the default is <."""
+    """Print aligned columns. `align` has < or > for each; the default is <.
+
+    If a terminal is too narrow, a last column of text goes under its row. In a file it never does.
+    """
     lines = [[printable(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    sides = align.ljust(len(widths), "<")
+    room = shutil.get_terminal_size((sys.maxsize, 24)).columns
+    kept = len(widths) - (sides[-1] == "<" and sum(widths) + 2 * (len(widths) - 1) > room)
     for line in lines:
-        cells = zip(line, align.ljust(len(widths), "<"), widths, strict=True)
+        cells = zip(line[:kept], sides, widths, strict=False)
         typer.echo("  ".join(f"{cell:{side}{width}}" for cell, side, width in cells).rstrip())
+        if line is not lines[0] and any(line[kept:]):
+            say(line[-1], indent="    ")
 
 
 def duration(seconds: float) -> str:
@@ -49,7 +58,3 @@ def duration(seconds: float) -> str:
 
 def size(count: float) -> str:
     return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{max(count / 1e6, 1):.0f} MB"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -4,6 +4,7 @@ import re
 
 from ccfbench.base.errors import UserError
 
+DAY = 86_400
 _SPELLINGS = {
     1e-9: "ns nanosecond nanoseconds",
     1e-6: "us microsecond microseconds",
@@ -11,8 +12,8 @@ _SPELLINGS = {
     1.0: "s sec secs second seconds",
     60.0: "m min mins minute minutes",
     3600.0: "h hr hrs hour hours",
-    86400.0: "d day days",
-    604800.0: "w week weeks",
+    DAY: "d day days",
+    7 * DAY: "w week weeks",
 }
 _UNITS = {word: length for length, words in _SPELLINGS.items() for word in words.split()}
 _TERM = r"(\d+(?:\.\d+)?)\s*([a-z]+)\s*"

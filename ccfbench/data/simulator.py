@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ccfbench.data.durations import DAY
 from ccfbench.data.simulation import CATEGORIES, CHANNELS, PATTERNS, Simulation
 
-DAY = 86400
 # By category, in the order of CATEGORIES.
 _POPULARITY = (0.07, 0.10, 0.19, 0.06, 0.11, 0.13, 0.29, 0.05)
 _LOG_PRICE = np.array([0.7, -1.3, -0.3, 1.2, 0.4, 0.1, -0.1, 1.5])

@@ -6,18 +6,6 @@ from ccfbench.data.spec import DataSpec, Finding
 FEW_FRAUDS_PER_FOLD = 10
 
 
-def check_options(spec: DataSpec) -> None:
-    """Refuse sampling options that no table can satisfy."""
-    for option in ("first_rows", "max_rows"):
-        value = getattr(spec, option)
-        if value is not None and value < 2:
-            raise UserError(f"`{option}` must be at least 2, not {value}.")
-    if spec.fraud_rate is not None and not 0 < spec.fraud_rate < 1:
-        raise UserError(
-            f"`fraud_rate` is a share between 0 and 1, such as 0.01, not {spec.fraud_rate}."
-        )
-
-
 def sampled_counts(legitimate: int, frauds: int, spec: DataSpec) -> tuple[int, int]:
     """Return the legitimate rows and frauds left by `fraud_rate`, then `max_rows`.
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from ccfbench.catalog.metrics import Metric
+from ccfbench.data.durations import DAY
 from ccfbench.engine.table import Table
 from ccfbench.metrics import confusion, curves, cutoffs
 from ccfbench.metrics.ranking import Ranking, average_precision, roc_auc
 from ccfbench.plan.scoring import Scoring
 
-DAY = 86_400
 Arguments = dict[str, Any]
 
 

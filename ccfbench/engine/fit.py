@@ -91,12 +91,10 @@ def _from_column(
     table = scratch.table(training.stage.start.data)
     if column not in table.scores:
         raise NotApplicable(f"This data set has no column of scores called {column!r}.")
-    known = table.scores[column][~np.isnan(table.scores[column])]
-    filled = np.nan_to_num(table.scores[column], nan=known.min())
-    scores = {name: filled[np.searchsorted(table.rows, rows.rows)] for name, rows in held.items()}
-    probabilities = bool(known.min() >= 0 and known.max() <= 1)
-    notes = ["Rows without a score were ranked last"] * (len(known) < len(filled))
-    notes += ["These scores are not probabilities, so they have no default threshold"] * (
+    given = table.scores[column]
+    scores = {name: given[np.searchsorted(table.rows, rows.rows)] for name, rows in held.items()}
+    probabilities = bool(given.min() >= 0 and given.max() <= 1)
+    notes = ["These scores are not probabilities, so they have no default threshold"] * (
         not probabilities
     )
     flagged = scores["test"] > 0.5 if probabilities else None

@@ -11,7 +11,8 @@ import psutil
 from ccfbench.base.version import __version__
 from ccfbench.catalog.code import version
 from ccfbench.catalog.component import Component
-from ccfbench.engine import prepare, resources
+from ccfbench.engine import resources
+from ccfbench.plan.grid import PrepareOptions
 from ccfbench.plan.methods import Model
 from ccfbench.plan.plan import PROTOCOLS, Plan
 from ccfbench.plan.scoring import describe_threshold
@@ -45,6 +46,26 @@ def _component(component: Component) -> dict[str, Any]:
     }
 
 
+def _preparation(options: PrepareOptions) -> str:
+    encoding = {
+        "ordinal": "categories were coded as integers",
+        "one-hot": f"categories were one-hot encoded (beyond {options.max_levels} levels, rare "
+        "ones were pooled and a frequency column added)",
+    }[options.encode]
+    named = options.scale_columns
+    which = f"the values of {', '.join(named)}" if named else "numeric features"
+    scaling = {
+        "standard": f"{which} were standardised",
+        "minmax": f"{which} were scaled to [0, 1]",
+        "none": "nothing was scaled",
+    }[options.scale]
+    source = "all rows, which leaks" if options.scale_before_split else "training rows only"
+    return (
+        f"Missing numbers were replaced by the training median, {encoding}, and {scaling}, with "
+        f"statistics from {source}. Valid categories were restored after each sampler."
+    )
+
+
 def libraries(plan: Plan) -> dict[str, str]:
     """Return the version of every library that can change this plan's numbers."""
     found = {name: version(name) for name in ("joblib", "numpy", "scikit-learn", "scipy")}
@@ -73,7 +94,7 @@ def manifest(plan: Plan) -> dict[str, Any]:
         "stock": plan.stock,
         "split": split.model_dump() | {"description": describe_split(split), "windows": windows},
         "protocols": {name: PROTOCOLS[name] for name in plan.protocols},
-        "preparation": prepare.describe(grid.prepare),
+        "preparation": _preparation(grid.prepare),
         "datasets": {
             data.info.name: asdict(data.info)
             | {"splits": len(data.splits), "copies": data.copies, "windows": data.windows}

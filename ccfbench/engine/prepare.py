@@ -140,23 +140,3 @@ def matrix(table: Table, rows: np.ndarray, columns: list[Column], dtype: type) -
         sources = {name: source[rows[block]] for name, source in table.columns.items()}
         X[block] = np.array([column.values(sources[column.feature]) for column in columns]).T
     return X
-
-
-def describe(options: PrepareOptions) -> str:
-    """Return the preparation in words, for a report."""
-    encoding = {
-        "ordinal": "categories were coded as integers",
-        "one-hot": f"categories were one-hot encoded (beyond {options.max_levels} levels, rare "
-        "ones were pooled and a frequency column added)",
-    }[options.encode]
-    which = ", ".join(options.scale_columns or ["numeric features"])
-    scaling = {
-        "standard": f"{which} standardised",
-        "minmax": f"{which} scaled to [0, 1]",
-        "none": "nothing was scaled",
-    }[options.scale]
-    source = "all rows, which leaks" if options.scale_before_split else "training rows only"
-    return (
-        f"Missing numbers were replaced by the training median, {encoding}, and {scaling}, with "
-        f"statistics from {source}. Valid categories were restored after each sampler."
-    )

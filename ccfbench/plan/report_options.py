@@ -1,6 +1,10 @@
 """The `[report]` table of a grid: choices that change the report and never a fit."""
 
+from pathlib import Path
+
 from pydantic import BaseModel, ConfigDict, Field
+
+from ccfbench.base.errors import UserError
 
 
 class ReportOptions(BaseModel):
@@ -30,3 +34,11 @@ class ReportOptions(BaseModel):
     digits: int = Field(default=3, ge=1, le=6)
     templates: str | None = None
     rope: float = Field(default=0.01, ge=0, allow_inf_nan=False)
+
+    def check_templates(self) -> None:
+        """Raise if the folder of templates is missing."""
+        if self.templates and not Path(self.templates).is_dir():
+            raise UserError(
+                f"The templates folder {self.templates!r} does not exist. Name another, or give "
+                '`templates` (--templates) as "" for the built-in ones.'
+            )

@@ -7,13 +7,9 @@ from pathlib import Path
 from ccfbench.base.digests import digest
 from ccfbench.base.errors import UserError, suggest
 from ccfbench.catalog.metrics import Metric, registered, resolve_metric
+from ccfbench.plan.columns import RESERVED
 from ccfbench.plan.grid import Grid, ScoringOptions
 from ccfbench.plan.sweeps import as_table, check_distinct
-
-# Columns of results.csv that a metric's name must not hide.
-RESERVED = """dataset method model selector sampler classifier threshold protocol repeat fold status
-message n_train n_resampled n_test tp fn fp tn baseline_accuracy imbalance_ratio cutoff seconds
-pipeline implementation notes key""".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ccfbench.base.digests import seed_from
 from ccfbench.base.errors import UserError
+from ccfbench.data.sizes import FEW_FRAUDS_PER_FOLD
 from ccfbench.data.spec import DataInfo
 from ccfbench.plan.datasets import Source
 from ccfbench.plan.grid import SplitOptions
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     import numpy as np
 
 DEFAULT_FOLDS = 5
-FEW_FRAUDS = 10
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def check_frauds(options: SplitOptions, info: DataInfo, distinct: int | None = N
             f"Data set {info.name!r} has {counted} in {info.rows:,} rows for {options.folds} "
             "folds, so some test folds would lack a class. Lower `folds` or use a larger sample."
         )
-    if info.frauds * share < FEW_FRAUDS:
+    if info.frauds * share < FEW_FRAUDS_PER_FOLD:
         return [
             f"{info.name} has few frauds: about {math.ceil(info.frauds * share)} in each test "
             "fold, so its scores will be noisy. Use more rows or fewer folds."

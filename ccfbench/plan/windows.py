@@ -7,12 +7,12 @@ import numpy as np
 from ccfbench.base.digests import seed_from
 from ccfbench.base.errors import UserError
 from ccfbench.data.dataset import Dataset
-from ccfbench.data.durations import seconds
+from ccfbench.data.durations import DAY, seconds
+from ccfbench.data.sizes import FEW_FRAUDS_PER_FOLD
 from ccfbench.plan.grid import SplitOptions
-from ccfbench.plan.splits import DEFAULT_FOLDS, FEW_FRAUDS, Split
+from ccfbench.plan.splits import DEFAULT_FOLDS, Split
 from ccfbench.plan.sweeps import check_size
 
-DAY = 86_400.0
 UNITS = {"d": DAY, "h": 3600.0, "min": 60.0, "s": 1.0}
 LONGEST_DEFAULT_DELAY = 7 * DAY
 MAX_WINDOWS = 10_000
@@ -98,4 +98,4 @@ def time_splits(
         f"{name} has few frauds: {min(frauds)} in one test window. A window with none has no "
         "ranking metrics. Use a longer --window."
     )
-    return splits, sentence, [warning] if min(frauds) < FEW_FRAUDS else []
+    return splits, sentence, [warning] if min(frauds) < FEW_FRAUDS_PER_FOLD else []

@@ -7,18 +7,15 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from pydantic import ValidationError
 
-from ccfbench.analysis.result import HONEST, Analysis
+from ccfbench.analysis.result import Analysis
 from ccfbench.analysis.run import Analyst
 from ccfbench.base.errors import UserError
 from ccfbench.base.files import write_text
 from ccfbench.plan.grid import explain
 from ccfbench.plan.report_options import ReportOptions
-from ccfbench.report import comparison, findings
-from ccfbench.report.document import Document, Paragraph, Section
-from ccfbench.report.formats import count
+from ccfbench.report.document import Document
 from ccfbench.report.run_document import RunReport
-from ccfbench.report.tables.rankings import leaderboard
-from ccfbench.report.view import View
+from ccfbench.report.score_document import ScoreReport
 from ccfbench.report.writing import LEDGER, write_document
 
 if TYPE_CHECKING:
@@ -49,9 +46,11 @@ def _options(defaults: dict[str, Any], given: dict[str, Any]) -> ReportOptions:
     if isinstance(chosen.get("labels"), dict):
         chosen["labels"] = defaults.get("labels", {}) | chosen["labels"]
     try:
-        return ReportOptions.model_validate(defaults | chosen)
+        options = ReportOptions.model_validate(defaults | chosen)
     except ValidationError as error:
         raise UserError(explain(error, ReportOptions, "The report")) from None
+    options.check_templates()
+    return options
 
 
 def _write(document: Document, analysis: Analysis, folder: Path, options: ReportOptions) -> Path:
@@ -132,7 +131,8 @@ def compare_scores(
     >>> compare_scores(scores).analysis.to_dict()["mean_ranks"]
     {'new': 1.0, 'old': 2.0}
     """
-    from ccfbench.analysis.score_table import analyse_scores, read_scores
+    from ccfbench.analysis.score_table import read_scores
+    from ccfbench.analysis.scores import analyse_scores
 
     chosen = _options({}, options)
     folder = None if out is None else Path(out).expanduser()
@@ -140,29 +140,7 @@ def compare_scores(
         _check_free(folder)
     table = read_scores(table_or_path, metric, folds, decimal)
     analysis = analyse_scores(table, lower_is_better, control, alpha, chosen.rope, chosen.methods)
-    view, ranking, measured = View(chosen, alpha), analysis.rankings[HONEST], analysis.pairs.metric
-    found = [*findings.winners(view, measured, ranking), *findings.questions(view, analysis)]
-    caveats = [*findings.limits(view, analysis, ranking), *ranking.notes]
-    if folder is None:
-        return Report(None, analysis, [*found, *caveats])
-
-    board = [
-        leaderboard(view, "leaderboard", measured, ranking),
-        *comparison.rank_diagram(view, "ranks", measured, ranking),
-        *comparison.score_figure(view, measured, ranking),
-    ]
-    methods = [*comparison.statistics_in_words(view, analysis, ranking)] or [
-        "No test was possible."
-    ]
-    sections = [
-        comparison.findings_section(found, caveats),
-        Section("Leaderboard", board),
-        comparison.significance_section(view, analysis, ranking),
-        Section("Methods", [Paragraph(*methods, name="methods")]),
-    ]
+    report = ScoreReport(analysis, chosen)
     name = "scores" if isinstance(table_or_path, pd.DataFrame) else Path(table_or_path).name
-    size = (
-        f"{count(len(analysis.leaderboard), 'method')} · {count(len(ranking.within), 'data set')}"
-    )
-    path = _write(Document(f"Comparison of {name}", size, sections), analysis, folder, chosen)
-    return Report(path, analysis, [*found, *caveats])
+    path = folder and _write(report.document(name), analysis, folder, chosen)
+    return Report(path, analysis, [*report.findings, *report.caveats])

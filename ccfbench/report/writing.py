@@ -42,11 +42,6 @@ def write_document(document: Document, folder: Path, templates: str | Path | Non
     templates
         A folder whose templates replace the built-in ones of the same name.
     """
-    if templates and not Path(templates).is_dir():
-        raise UserError(
-            f"The templates folder {str(templates)!r} does not exist. Name another, "
-            'or pass --templates "" for the built-in templates.'
-        )
     try:
         html, latex = _render(document, templates)
     except jinja2.TemplateError as error:

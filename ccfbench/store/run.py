@@ -10,17 +10,9 @@ import pandas as pd
 
 from ccfbench.base.errors import UserError
 from ccfbench.base.spreadsheet import write_csv
+from ccfbench.plan.columns import CONTEXT, COUNTS, DESCRIPTION, IDENTITY, REAL_ROWS
 from ccfbench.plan.scoring import method_name
 from ccfbench.store.folder import Folder, outcome
-
-IDENTITY = [
-    *("dataset", "method", "selector", "sampler", "classifier", "threshold", "protocol"),
-    *("repeat", "fold", "status", "message"),
-]
-COUNTS = ["n_train", "n_resampled", "n_test", "tp", "fn", "fp", "tn"]
-CONTEXT = ["baseline_accuracy", "imbalance_ratio", "cutoff", "seconds"]
-REAL_ROWS = ["real_average_precision", "real_roc_auc", "real_f1"]
-DESCRIPTION = ["model", "pipeline", "implementation", "notes", "key"]
 
 
 class Run:
@@ -38,7 +30,7 @@ class Run:
 
     @classmethod
     def open(cls, path: str | Path) -> "Run":
-        return cls(Folder(Path(path)))
+        return cls(Folder(Path(path).expanduser()))
 
     def _rows(self) -> Iterator[dict[str, Any]]:
         for dataset, model, protocol, repeat, fold, key in self._index["fits"]:

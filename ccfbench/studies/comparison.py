@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ccfbench.catalog.metrics import COUNTS
 from ccfbench.studies.balance import balanced
 from ccfbench.studies.keys import Key
 from ccfbench.studies.ours import Absent, Ours
-from ccfbench.studies.quantities import COUNTS, OF_COUNTS, from_counts
+from ccfbench.studies.quantities import OF_COUNTS, from_counts
 from ccfbench.studies.roster import Method
 from ccfbench.studies.study import Study
 from ccfbench.studies.tolerances import Tolerance, published_counts, tolerance

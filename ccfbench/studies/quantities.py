@@ -3,19 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ccfbench.catalog.metrics import registered
+from ccfbench.catalog.metrics import COUNTS, of_counts
 from ccfbench.data.dataset import Dataset
 from ccfbench.metrics import confusion
 
-COUNTS = ("tp", "fn", "fp", "tn")
 GENUINE = "_genuine"
 # The metrics that change when the legitimate class is called positive.
 ONE_SIDED = ("precision", "recall", "f1", "fpr", "lr_plus", "lr_minus")
-OF_COUNTS = {
-    *COUNTS,
-    *(name for name in [*registered(), "baseline_accuracy"] if hasattr(confusion, name)),
-    *(name + GENUINE for name in ONE_SIDED),
-}
+OF_COUNTS = {*COUNTS, *of_counts(), "baseline_accuracy", *(name + GENUINE for name in ONE_SIDED)}
 
 
 def _columns(data: Dataset) -> int:

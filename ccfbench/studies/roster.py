@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ccfbench.base.errors import UserError, suggest
+from ccfbench.plan.columns import CONTEXT, COUNTS, REAL_ROWS
 from ccfbench.plan.datasets import Source
 from ccfbench.plan.plan import PROTOCOLS, Plan
-from ccfbench.store.run import CONTEXT, COUNTS, REAL_ROWS
 from ccfbench.studies.keys import Key, spelled
 from ccfbench.studies.quantities import DATA_FACTS, FIT_FACTS, OF_COUNTS
 from ccfbench.studies.study import Study

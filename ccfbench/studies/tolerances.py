@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from ccfbench.base.errors import UserError
+from ccfbench.catalog.metrics import COUNTS
 from ccfbench.studies.keys import FIELDS, Key, spelled
 from ccfbench.studies.published import Number
-from ccfbench.studies.quantities import COUNTS, OF_COUNTS, from_counts
+from ccfbench.studies.quantities import OF_COUNTS, from_counts
 from ccfbench.studies.schema import Band, Rule
 from ccfbench.studies.study import Study
 

@@ -6,10 +6,11 @@ import pytest
 
 import ccfbench
 from ccfbench.catalog import datasets
+from ccfbench.catalog.metrics import COUNTS
 from ccfbench.studies import balance
 from ccfbench.studies.keys import passes
 from ccfbench.studies.ours import Value
-from ccfbench.studies.quantities import COUNTS, OF_COUNTS, from_counts
+from ccfbench.studies.quantities import OF_COUNTS, from_counts
 from ccfbench.studies.study import built_in_studies, load_study
 from ccfbench.studies.tolerances import published_counts, tolerance
 from ccfbench.studies.verdicts import Judged

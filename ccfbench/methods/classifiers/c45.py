@@ -1,6 +1,6 @@
 """The C4.5 decision tree."""
 
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +8,7 @@ from scipy.special import betaincinv
 from sklearn.utils._param_validation import Interval
 
 from ccfbench.methods.classifiers.tree_bases import ShareClassifier
+from ccfbench.methods.parameters import COUNT
 from ccfbench.methods.trees.grow import Grower
 from ccfbench.methods.trees.table import tabulate
 from ccfbench.methods.trees.tree import Tree
@@ -40,7 +41,7 @@ class C45(ShareClassifier):
     """
 
     _parameter_constraints = {
-        "min_samples_leaf": [Interval(Integral, 1, None, closed="left")],
+        "min_samples_leaf": [COUNT],
         "confidence": [Interval(Real, 0, 0.5, closed="right"), None],
         "random_state": ["random_state"],
     }

@@ -1,16 +1,16 @@
 """The k-nearest-neighbour classifier."""
 
-from numbers import Integral
 from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, _fit_context
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ccfbench.base.errors import NotApplicable
 from ccfbench.methods.neighbours.search import Search, votes
+from ccfbench.methods.parameters import COUNT
 
 
 class FastKNeighbors(ClassifierMixin, BaseEstimator):
@@ -37,7 +37,7 @@ class FastKNeighbors(ClassifierMixin, BaseEstimator):
     """
 
     _parameter_constraints = {
-        "n_neighbors": [Interval(Integral, 1, None, closed="left")],
+        "n_neighbors": [COUNT],
         "weights": [StrOptions({"uniform", "distance"})],
     }
 

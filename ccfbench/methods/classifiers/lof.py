@@ -1,13 +1,12 @@
 """The local outlier factor as a fraud classifier."""
 
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils._param_validation import Interval
 
 from ccfbench.methods.classifiers.detector import Detector
 from ccfbench.methods.neighbours.search import Search
+from ccfbench.methods.parameters import COUNT
 from ccfbench.methods.samplers.counts import require_neighbours
 
 
@@ -32,7 +31,7 @@ class LocalOutlierDetector(Detector):
 
     _parameter_constraints = {
         **Detector._parameter_constraints,
-        "n_neighbors": [Interval(Integral, 1, None, closed="left")],
+        "n_neighbors": [COUNT],
     }
 
     def __init__(

@@ -1,14 +1,14 @@
 """Samplers that remove rows whose neighbours are of another class."""
 
 from abc import abstractmethod
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from imblearn.under_sampling.base import BaseCleaningSampler
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._param_validation import StrOptions
 
 from ccfbench.methods.neighbours.search import Search, votes
+from ccfbench.methods.parameters import COUNT
 from ccfbench.methods.samplers.bases import ListsKeptRows, Rows, dense
 from ccfbench.methods.samplers.counts import require_neighbours
 
@@ -82,7 +82,7 @@ class FastEditedNeighbours(_Cleaner):
 
     _parameter_constraints = {
         **BaseCleaningSampler._parameter_constraints,
-        "n_neighbors": [Interval(Integral, 1, None, closed="left")],
+        "n_neighbors": [COUNT],
         "kind_sel": [StrOptions({"all", "mode"})],
     }
 

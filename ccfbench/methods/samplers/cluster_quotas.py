@@ -1,17 +1,16 @@
 """Undersampling that gives each k-means cluster its own quota of legitimate rows."""
 
 import warnings
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval
 
 from ccfbench.base.errors import NotApplicable
 from ccfbench.methods.neighbours.search import Search
+from ccfbench.methods.parameters import COUNT
 from ccfbench.methods.samplers.bases import Undersampler
 from ccfbench.methods.samplers.counts import apportion, rarest, require_neighbours
 
@@ -19,7 +18,7 @@ from ccfbench.methods.samplers.counts import apportion, rarest, require_neighbou
 class _ClusterSampler(Undersampler):
     _parameter_constraints = {
         **Undersampler._parameter_constraints,
-        "n_clusters": [Interval(Integral, 1, None, closed="left")],
+        "n_clusters": [COUNT],
         "random_state": ["random_state"],
     }
     n_clusters: int
@@ -100,7 +99,7 @@ class BehaviourClusterSampler(_ClusterSampler):
 
     _parameter_constraints = {
         **_ClusterSampler._parameter_constraints,
-        "n_neighbors": [Interval(Integral, 1, None, closed="left")],
+        "n_neighbors": [COUNT],
     }
 
     def __init__(

@@ -1,6 +1,5 @@
 """DBSMOTE: new frauds along the paths that lead to the middle of each dense group."""
 
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -8,10 +7,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from sklearn.cluster import DBSCAN
 from sklearn.neighbors import radius_neighbors_graph
-from sklearn.utils._param_validation import Interval
 
 from ccfbench.base.errors import NotApplicable
 from ccfbench.methods.neighbours.search import nearest
+from ccfbench.methods.parameters import POSITIVE, SEVERAL
 from ccfbench.methods.samplers.bases import Oversampler
 from ccfbench.methods.samplers.counts import require_neighbours
 
@@ -41,8 +40,8 @@ class DBSMOTE(Oversampler):
 
     _parameter_constraints = {
         **Oversampler._parameter_constraints,
-        "min_samples": [Interval(Integral, 2, None, closed="left")],
-        "eps": [Interval(Real, 0, None, closed="neither"), None],
+        "min_samples": [SEVERAL],
+        "eps": [POSITIVE, None],
     }
 
     def __init__(

@@ -1,21 +1,20 @@
 """Samplers that add frauds and then remove rows."""
 
 from abc import abstractmethod
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from imblearn.base import BaseSampler
 from imblearn.over_sampling.base import BaseOverSampler
-from sklearn.utils._param_validation import Interval
 
+from ccfbench.methods.parameters import COUNT, PROPER_SHARE
 from ccfbench.methods.samplers.bases import Rows
 from ccfbench.methods.samplers.cleaning import FastEditedNeighbours, FastTomekLinks
 from ccfbench.methods.samplers.counts import class_sizes
 from ccfbench.methods.samplers.random_rows import RandomOverSampler, RandomUnderSampler
 from ccfbench.methods.samplers.smote import SMOTE
 
-_K_NEIGHBORS = {"k_neighbors": [Interval(Integral, 1, None, closed="left")]}
+_K_NEIGHBORS = {"k_neighbors": [COUNT]}
 
 
 class _Hybrid(BaseSampler):
@@ -111,7 +110,7 @@ class OverUnderSampler(_Hybrid):
     """
 
     _parameter_constraints = {
-        "meeting_point": [Interval(Real, 0, 1, closed="neither")],
+        "meeting_point": [PROPER_SHARE],
         "random_state": ["random_state"],
     }
     sampling_strategy = "auto"

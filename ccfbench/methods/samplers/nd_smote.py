@@ -1,12 +1,12 @@
 """Oversampling around the frauds' centre: ND-SMOTE, and RAA, which adds ADASYN's allocation."""
 
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._param_validation import StrOptions
 
 from ccfbench.methods.neighbours.search import Search
+from ccfbench.methods.parameters import COUNT, NON_NEGATIVE
 from ccfbench.methods.samplers.bases import Oversampler
 from ccfbench.methods.samplers.counts import apportion, require_neighbours
 from ccfbench.methods.samplers.smote import no_legitimate_neighbours
@@ -34,7 +34,7 @@ class NDSMOTE(Oversampler):
 
     _parameter_constraints = {
         **Oversampler._parameter_constraints,
-        "spread": [Interval(Real, 0, None, closed="left")],
+        "spread": [NON_NEGATIVE],
     }
 
     def __init__(
@@ -92,7 +92,7 @@ class RAA(NDSMOTE):
     _parameter_constraints = {
         **NDSMOTE._parameter_constraints,
         "allocation": [StrOptions({"adasyn", "uniform"})],
-        "n_neighbors": [Interval(Integral, 1, None, closed="left")],
+        "n_neighbors": [COUNT],
     }
 
     def __init__(

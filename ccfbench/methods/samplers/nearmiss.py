@@ -4,9 +4,10 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.utils._param_validation import Interval, Options
+from sklearn.utils._param_validation import Options
 
 from ccfbench.methods.neighbours.search import nearest
+from ccfbench.methods.parameters import COUNT
 from ccfbench.methods.samplers.bases import Undersampler
 from ccfbench.methods.samplers.counts import rarest, require_neighbours
 
@@ -34,7 +35,7 @@ class FastNearMiss(Undersampler):
     _parameter_constraints = {
         **Undersampler._parameter_constraints,
         "version": [Options(Integral, {1})],
-        "n_neighbors": [Interval(Integral, 1, None, closed="left")],
+        "n_neighbors": [COUNT],
     }
 
     def __init__(

@@ -11,6 +11,7 @@ from sklearn.covariance import EmpiricalCovariance, LedoitWolf, MinCovDet
 from sklearn.utils._param_validation import Interval
 
 from ccfbench.base.errors import NotApplicable
+from ccfbench.methods.parameters import POSITIVE
 from ccfbench.methods.samplers.bases import Oversampler
 
 _RIDGE = 1e-10
@@ -44,7 +45,7 @@ class RobROSE(Oversampler):
     _parameter_constraints = {
         **Oversampler._parameter_constraints,
         "quantile": [Interval(Real, 0.5, 1, closed="both")],
-        "shrinkage": [Interval(Real, 0, None, closed="neither")],
+        "shrinkage": [POSITIVE],
     }
 
     def __init__(

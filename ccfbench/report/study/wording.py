@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ccfbench.catalog.metrics import registered
+from ccfbench.catalog.metrics import COUNTS, registered
 from ccfbench.report.document import Cell, slug
 from ccfbench.report.formats import MISSING, listing, number
 from ccfbench.studies.comparison import Comparison
 from ccfbench.studies.keys import Key
 from ccfbench.studies.layout import Exhibit, Place
 from ccfbench.studies.published import Printed
-from ccfbench.studies.quantities import COUNTS, GENUINE
+from ccfbench.studies.quantities import GENUINE
 
 DIGITS = 2, 4  # The fewest and most decimals of anything but a count.
 HEADINGS = {"dataset": "Data set", "metric": "", "run": "", "label": ""}

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ccfbench.analysis.values import Metric, Ranking
+from ccfbench.catalog import metrics
 from ccfbench.metrics import confusion
 from ccfbench.report.document import Cell, Column, Row, Table, slug
 from ccfbench.report.formats import MISSING, count, number_cell, shorten
@@ -13,7 +13,7 @@ from ccfbench.report.view import View
 if TYPE_CHECKING:
     from ccfbench.store.run import Run
 
-COUNTS = ["tp", "fn", "fp", "tn"]
+COUNTS = list(metrics.COUNTS)
 # Accuracies on rare fraud differ only in late digits.
 ACCURACY_DIGITS = 4
 
