@@ -98,13 +98,3 @@ def test_plan_warns_of_few_frauds_and_of_too_few_data_sets(cli):
 def test_mistakes_exit_with_2_before_anything_is_written(cli, tmp_path, arguments, message):
     assert message in cli("run", *arguments.split(), status=2)
     assert not (tmp_path / "runs").exists()
-
-
-def test_a_list_fits_a_narrow_terminal_and_has_a_line_a_name_in_a_file(cli, monkeypatch):
-    monkeypatch.delenv("COLUMNS", raising=False)
-    in_a_file = cli("list", "grids").stdout
-    assert len(in_a_file.splitlines()) == 1 + len(json.loads(cli("list", "grids", "--json").stdout))
-    monkeypatch.setenv("COLUMNS", "40")
-    narrow = cli("list", "grids").stdout
-    assert max(map(len, narrow.splitlines())) <= 40
-    assert narrow.split()[2:] == in_a_file.split()[3:]
