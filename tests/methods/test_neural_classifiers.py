@@ -1,5 +1,7 @@
 """Each network's own promises."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 import torch
@@ -15,6 +17,7 @@ from ccfbench.methods.classifiers.gan import GANClassifier
 from ccfbench.methods.classifiers.mlp import MLP
 from ccfbench.methods.neural import recurrence
 from ccfbench.methods.neural.gru import SummedBiGRU
+from ccfbench.methods.neural.hard_rows import by_error
 from ccfbench.methods.neural.layers import normal
 
 NETWORKS = {"dnn": DNN, "mlp": MLP, "cnn": CNN, "gan": GANClassifier, "bigru": BiGRU, "dqn": DQN}
@@ -128,3 +131,15 @@ def test_the_compiled_tanh_is_right_to_single_precision():
     points = np.concatenate([np.linspace(-12, 12, 2001), [1e-20, 1e30, -1e30]]).astype(np.float32)
     ours = [recurrence.tanh(x) for x in points]
     np.testing.assert_allclose(ours, np.tanh(points), rtol=1e-6)
+
+
+def test_rows_drawn_by_error_are_the_hard_ones_and_leave_the_mean_loss_as_it_is():
+    X = np.linspace(-9, 9, 4000, dtype=np.float32)[:, None]
+    y = (X[:, 0] > 0).astype(int)
+    y[[5, 50]] = 1
+    drawn = by_error(torch.nn.Identity(), X, y, 64, np.random.default_rng(0))
+    x, labels, weights = map(torch.cat, zip(*islice(drawn, 32, 1032), strict=True))
+    losses = np.logaddexp(0, x[:, 0].numpy() * (1 - 2 * labels.numpy()))
+    every = np.logaddexp(0, X[:, 0] * (1 - 2 * y))
+    assert losses @ weights.numpy() / 1000 == pytest.approx(every.mean(), rel=0.02)
+    assert (losses > 8).mean() > 5 * (every > 8).mean()

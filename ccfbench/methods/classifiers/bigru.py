@@ -7,7 +7,9 @@ from torch import nn
 
 from ccfbench.methods.neural.classifier import CrossEntropyClassifier
 from ccfbench.methods.neural.gru import SummedBiGRU
+from ccfbench.methods.neural.hard_rows import by_error
 from ccfbench.methods.neural.layers import Dense, Dropout
+from ccfbench.methods.neural.learner import CrossEntropyLearner, Learner
 from ccfbench.methods.parameters import COUNT, DROPOUT
 
 
@@ -22,11 +24,13 @@ class BiGRU(CrossEntropyClassifier):
     -----
     The study does not say what the sequence is, and its data cannot link one card's
     transactions. Each row is therefore a sequence of its own features, one number a step.
+    The network is slow to learn the few hard rows of a large table, so unless `epochs` is given,
+    rows are drawn by their current error and weighted back.
     """
 
     hidden_units: int = 32
     dropout: float = 0.2
-    max_updates: int = 30_000
+    max_updates: int = 18_000
     batch_size: int = 64
     learning_rate: float = 0.003
 
@@ -42,3 +46,10 @@ class BiGRU(CrossEntropyClassifier):
             Dropout(self.dropout, rng),
             Dense(self.hidden_units, 1, rng),
         )
+
+    def _learner(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Learner:
+        learner = super()._learner(X, y, rng)
+        if self.epochs is None:
+            assert isinstance(learner, CrossEntropyLearner)
+            learner.batches = by_error(learner.network, X, y, self.batch_size, rng)
+        return learner
