@@ -30,8 +30,8 @@ class BiGRU(CrossEntropyClassifier):
 
     hidden_units: int = 32
     dropout: float = 0.2
-    max_updates: int = 18_000
-    batch_size: int = 64
+    max_updates: int = 30_000
+    batch_size: int = 32
     learning_rate: float = 0.003
 
     _parameter_constraints = {
