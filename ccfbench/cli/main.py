@@ -1,5 +1,6 @@
 """The `ccfbench` command."""
 
+import gc
 import io
 import signal
 import sys
@@ -53,8 +54,12 @@ def main() -> None:
             stream.reconfigure(errors="replace", line_buffering=True)
     # A batch system's SIGTERM gets the same clean stop as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A third of a short command would go on searching the libraries' own objects for garbage.
+    gc.set_threshold(100_000)
     try:
         app(prog_name="ccfbench")
     except UserError as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)
+    finally:
+        gc.freeze()

@@ -40,11 +40,13 @@ def unreadable(text: pa.Array) -> np.ndarray:
 
 def with_format(text: pa.Array, date_format: str) -> pa.Array:
     """Parse with a ``strptime`` format. Values that do not fit become null."""
+    coded = text.dictionary_encode()
+    distinct = coded.dictionary.to_pandas()
     try:
-        stamps = pd.to_datetime(text.to_pandas(), format=date_format, errors="coerce", utc=True)
+        stamps = pd.to_datetime(distinct, format=date_format, errors="coerce", utc=True)
     except ValueError as error:
         raise UserError(f"`date_format` {date_format!r} is not usable: {error}") from error
-    return pa.array(stamps.dt.tz_localize(None))
+    return pa.array(stamps.dt.tz_localize(None)).take(coded.indices)
 
 
 def parse(name: str, text: pa.Array, date_format: str | None) -> pa.Array | None:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from ccfbench.data import containers, delimited, header, limits, values, workboo
 from ccfbench.data.layout import folded
 
 _TOTALS = {"total", "totals", "grand total", "sum", "subtotal"}
+# Each holds a few copies of a column.
+_MOST_THREADS = 4
 
 
 def read_table(
@@ -188,7 +191,7 @@ def _typed(
     date_format: str | None,
     text: Collection[str],
 ) -> pd.DataFrame:
-    """Type the columns one by one, emptying `cells` so that the text is freed on the way."""
+    """Type the columns, emptying `cells` so that the text is freed on the way."""
     if decimal not in (None, ".", ","):
         raise UserError(f'`decimal` must be "." or ",", not {decimal!r}.')
     if not cells or not len(cells[0][1]):
@@ -196,10 +199,11 @@ def _typed(
     starts = (c[:2000].cast(pa.string()).combine_chunks() for _, c in cells if _is_string(c.type))
     mark = decimal or values.decimal_mark(starts, usual_mark)
     as_written = {folded(str(name)) for name in text}
-    taken = {name for name, _ in cells}
-    columns = {}
-    for position in range(1, len(cells) + 1):
-        name, column = cells.pop(0)
+    taken, waiting = {name for name, _ in cells}, dict(enumerate(cells, start=1))
+    cells.clear()
+
+    def convert(position: int) -> tuple[str, pd.Series | None]:
+        name, column = waiting.pop(position)
         unnamed = not name
         while not name or (unnamed and name in taken):
             name = f"{name}_" if name else f"column_{position}"
@@ -208,7 +212,10 @@ def _typed(
             column = values.tidy(column.cast(pa.string()).combine_chunks())
             if folded(name) not in as_written:
                 column = values.typed(name, column, mark, date_format)
-        if not unnamed or column.null_count < len(column):
-            columns[name] = column.to_pandas()
+        return name, None if unnamed and column.null_count == len(column) else column.to_pandas()
+
+    with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as pool:
+        converted = pool.map(convert, list(waiting))
+        columns = {name: column for name, column in converted if column is not None}
     pa.default_memory_pool().release_unused()
     return pd.DataFrame(columns, copy=False)

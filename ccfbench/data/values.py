@@ -68,7 +68,8 @@ def tidy(text: pa.Array) -> pa.Array:
 
 def without_missing(text: pa.Array) -> pa.Array:
     """Make null whatever spells a missing value."""
-    return pc.if_else(pc.is_in(pc.utf8_lower(text), pa.array(MISSING)), _NULL, text)
+    missing = pc.is_in(pc.utf8_lower(text), pa.array(MISSING))
+    return pc.if_else(missing, _NULL, text) if _any(missing) else text
 
 
 def _bare(text: pa.Array) -> pa.Array:

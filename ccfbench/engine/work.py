@@ -1,6 +1,7 @@
 """What a worker does with one job."""
 
 import contextlib
+import gc
 import json
 import traceback
 import warnings
@@ -117,8 +118,11 @@ def _evaluate(
 def perform(job: Job, scratch: Scratch, started: Callable[[], None]) -> Outcome:
     """Do one job. Whatever a method raises becomes that job's failure, with its traceback."""
     try:
+        # Imports make many objects and no garbage, so the collector is kept off them.
+        gc.disable()
         for component in job.components:
             _warm_up(component)
+        gc.enable()
         started()
         if isinstance(job, StageJob):
             stage_data(job.stage, scratch)

@@ -1,6 +1,7 @@
 """A worker process: reads jobs from its parent, and never outlives it."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import queue
@@ -46,6 +47,7 @@ def serve(run: str) -> None:
     inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(source, inbox, scratch), daemon=True).start()
 
+    gc.disable()  # Until the first job has imported its libraries.
     from ccfbench.engine.work import perform
 
     while True:

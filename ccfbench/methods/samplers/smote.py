@@ -8,10 +8,14 @@ from typing import Any
 
 import numpy as np
 from imblearn import over_sampling
+from scipy import sparse
+from sklearn.utils import gen_batches
 
 from ccfbench.base.errors import NotApplicable
 from ccfbench.methods.samplers.bases import OwnQuotas, Rows
 from ccfbench.methods.samplers.counts import OVER, require_neighbours
+
+ROWS_AT_ONCE = 1024
 
 
 def no_legitimate_neighbours(k: int) -> NotApplicable:
@@ -53,6 +57,16 @@ class SMOTE(_Interpolator, over_sampling.SMOTE):
     def _resample(self, X: Any, y: np.ndarray) -> Rows:
         self._require_frauds(y, "k_neighbors")
         return super()._resample(X, y)
+
+    def _generate_samples(self, X: Any, frauds: Any, neighbours: Any, *draws: Any) -> Any:
+        """The library's arithmetic by blocks, so that its six temporary copies stay in cache."""
+        generate, (rows, columns, steps, *rest) = super()._generate_samples, draws
+        if sparse.issparse(X):
+            return generate(X, frauds, neighbours, *draws)
+        new = np.empty((len(rows), X.shape[1]), X.dtype)
+        for at in gen_batches(len(rows), ROWS_AT_ONCE):
+            new[at] = generate(X, frauds, neighbours, rows[at], columns[at], steps[at], *rest)
+        return new
 
 
 class ADASYN(_Interpolator, over_sampling.ADASYN):
