@@ -102,7 +102,7 @@ def run(
     *,
     jobs: int | None = None,
     stock: bool = False,
-    timeout: float | None = None,
+    timeout: str | float | None = None,
     budget: str | float | None = None,
     skip_missing: bool = False,
     scheduler: str | None = None,
@@ -121,7 +121,7 @@ def run(
     stock
         Run the scikit-learn and imbalanced-learn classes in place of our fast ones.
     timeout
-        Seconds after which one fit or one resampling is stopped.
+        Seconds, or a duration, after which one fit or one resampling is stopped.
     budget
         Seconds, or a duration such as ``"8h"``. No split is begun that would not end in time,
         apart from the first.

@@ -48,12 +48,11 @@ def audit(
 ) -> None:
     """Check a table for imbalance, copies, ids and columns that give the label away."""
     from ccfbench.catalog import datasets
-    from ccfbench.cli.progress import Display
+    from ccfbench.cli.progress import working
     from ccfbench.plan.datasets import expand_sources
     from ccfbench.plan.grid import Grid
 
     (source,) = expand_sources(Grid(datasets=[{"data": str(file), **given(COLUMNS, options)}]))
-    with Display() as display:
-        display.loading(file.name)
+    with working(f"Reading {file.name}"):
         info = datasets.load(source.spec).info
     print_audit(info, folds)

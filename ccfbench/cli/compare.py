@@ -47,25 +47,27 @@ def compare(
 ) -> None:
     """Rank, test and report a table of scores from anywhere."""
     from ccfbench import api
+    from ccfbench.cli.progress import working
     from ccfbench.cli.text import print_table, say
     from ccfbench.report.formats import number
 
     out = out or Path("runs", f"compare-{scores.stem}")
-    written = api.compare(
-        scores,
-        lower_is_better=lower_is_better,
-        control=control,
-        out=out,
-        metric=metric,
-        folds=folds,
-        alpha=alpha,
-        decimal=decimal,
-        methods=names(methods or ""),
-        labels=labels_from(label),
-        digits=digits,
-        rope=rope,
-        templates=templates,
-    )
+    with working(f"Comparing {scores.name}"):
+        written = api.compare(
+            scores,
+            lower_is_better=lower_is_better,
+            control=control,
+            out=out,
+            metric=metric,
+            folds=folds,
+            alpha=alpha,
+            decimal=decimal,
+            methods=names(methods or ""),
+            labels=labels_from(label),
+            digits=digits,
+            rope=rope,
+            templates=templates,
+        )
     best = written.analysis.leaderboard.head(SHOWN)[["method", "mean", "mean_rank"]].to_numpy()
     rows = [[name, number(mean, digits or 3), number(rank, 2)] for name, mean, rank in best]
     print_table(["method", "mean", "mean rank"], rows, "<>>")

@@ -42,8 +42,11 @@ def add(
 ) -> None:
     """Check a file that you have against a data set, and store it."""
     from ccfbench.catalog import datasets
+    from ccfbench.cli.progress import working
 
-    typer.echo("\n".join(datasets.add(name, file, replace)))
+    with working(f"Checking {file.name}"):
+        lines = datasets.add(name, file, replace)
+    say("\n".join(lines))
 
 
 @app.command()

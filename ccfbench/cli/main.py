@@ -21,8 +21,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(run.run)
-app.command()(plan.plan)
+for command in (run.run, plan.plan):
+    app.command(context_settings={"allow_extra_args": True})(command)
 app.command()(report.report)
 app.command()(compare.compare)
 app.command()(reproduce.reproduce)

@@ -76,6 +76,15 @@ def names(listed: str) -> list[str]:
     return [name for name in map(str.strip, re.split(r",(?![^(\[]*[)\]])", listed)) if name]
 
 
+def refuse_extras(context: typer.Context) -> None:
+    """Explain a word that belongs to no option."""
+    if context.args:
+        raise UserError(
+            f"{context.args[0]!r} belongs to no option. Name a grid with --grid and a file with "
+            "--data; write a list without spaces, as in lr,rf; put a path with spaces in quotes."
+        )
+
+
 def given(table: Table, options: dict[str, Any]) -> dict[str, Any]:
     """Return those of a table's options that were given, with lists split."""
     values = {name: options[name] for name in table if options[name] is not None}

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ccfbench.cli.options import OPTIONS, grid_from, with_options
+from ccfbench.cli.options import OPTIONS, grid_from, refuse_extras, with_options
 from ccfbench.cli.text import duration, print_table, say, size
 from ccfbench.report.formats import count
 
@@ -63,14 +63,23 @@ def print_cautions(plan: "Plan") -> None:
 
 
 @with_options(OPTIONS)
-def plan(grid: GridName = "quick", jobs: Jobs = None, stock: Stock = False, **options: Any) -> None:
+def plan(
+    context: typer.Context,
+    grid: GridName = "quick",
+    jobs: Jobs = None,
+    stock: Stock = False,
+    **options: Any,
+) -> None:
     """Check a grid, and estimate its time, memory and disk. Fits nothing."""
     from ccfbench.analysis.power import no_rejection_possible
     from ccfbench.api.running import checked_plan
     from ccfbench.catalog import datasets
+    from ccfbench.cli.progress import Display
 
-    planned = checked_plan(grid_from(grid, options), stock)
-    planned.survey(load=False)
+    refuse_extras(context)
+    with Display() as display:
+        planned = checked_plan(grid_from(grid, options), stock)
+        planned.survey(load=False, loading=display.loading)
     print_estimate(planned, jobs)
     absent = datasets.missing(source.spec for source in planned.sources)
     rows = [

@@ -1,7 +1,9 @@
-"""What `run` prints while it works: a bar in a terminal, occasional lines in a file."""
+"""What a command prints while it works: a bar in a terminal, occasional lines in a file."""
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
@@ -72,3 +74,11 @@ class Display(Watcher):
         left = (time.monotonic() - self._began) * (1 - share) / max(share, 1e-9)
         remaining = f", about {duration(left)} remaining" if share > 0.01 else ""
         self.show(f"{count(fits_left, 'fit')} to go{remaining}", share)
+
+
+@contextmanager
+def working(line: str) -> Iterator[None]:
+    """Show one line for as long as some work takes."""
+    with Display() as display:
+        display.show(line)
+        yield

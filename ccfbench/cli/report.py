@@ -62,21 +62,23 @@ def report(
 ) -> None:
     """Write a run's report again. Fits nothing."""
     from ccfbench import api
+    from ccfbench.cli.progress import working
     from ccfbench.cli.summary import print_leaderboard
     from ccfbench.cli.text import say
 
-    results = api.load(folder)
-    written = results.report(
-        metric,
-        control,
-        alpha=alpha,
-        metrics=names(metrics or "") or None,
-        methods=names(methods or "") or None,
-        labels=labels_from(label),
-        digits=digits,
-        rope=rope,
-        templates=templates,
-    )
+    with working("Writing the report"):
+        results = api.load(folder)
+        written = results.report(
+            metric,
+            control,
+            alpha=alpha,
+            metrics=names(metrics or "") or None,
+            methods=names(methods or "") or None,
+            labels=labels_from(label),
+            digits=digits,
+            rope=rope,
+            templates=templates,
+        )
     print_leaderboard(results, written)
     say()
     for finding in written.findings:

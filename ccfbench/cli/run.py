@@ -5,13 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
-from ccfbench.cli.options import OPTIONS, grid_from, with_options
+from ccfbench.cli.options import OPTIONS, grid_from, refuse_extras, with_options
 from ccfbench.cli.plan import GridName, Jobs, Stock
 from ccfbench.cli.summary import finish, resumable
 
 
 @with_options(OPTIONS)
 def run(
+    context: typer.Context,
     grid: GridName = "quick",
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The run folder; by default runs/GRID.")
@@ -19,7 +20,8 @@ def run(
     jobs: Jobs = None,
     stock: Stock = False,
     timeout: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="Stop any one fit after this long.")
+        str | None,
+        typer.Option(metavar="SECONDS", help="Stop any one fit after this long, such as 90 or 5m."),
     ] = None,
     budget: Annotated[
         str | None,
@@ -38,8 +40,10 @@ def run(
     """Run a grid and write its report. Run it again to resume."""
     from ccfbench import api
     from ccfbench.api.running import default_folder
+    from ccfbench.catalog.checks import NUMBER
     from ccfbench.cli.progress import Display
 
+    refuse_extras(context)
     chosen = grid_from(grid, options)
     out = out or default_folder(chosen)
     with resumable(out), Display(jobs) as display:
@@ -48,7 +52,7 @@ def run(
             out,
             jobs=jobs,
             stock=stock,
-            timeout=timeout,
+            timeout=float(timeout) if timeout and NUMBER.fullmatch(timeout) else timeout,
             budget=budget,
             skip_missing=skip_missing,
             scheduler=scheduler,

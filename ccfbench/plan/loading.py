@@ -25,7 +25,8 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
-        raise UserError(f"{path} is not valid TOML in UTF-8: {error}. Fix it there.") from error
+        cure = "Fix it there" if path.suffix == ".toml" else "Give transactions to --data"
+        raise UserError(f"{path} is not valid TOML in UTF-8: {error}. {cure}.") from error
 
 
 def _anchored(item: Any, folder: Path) -> Any:

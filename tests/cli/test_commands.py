@@ -98,3 +98,9 @@ def test_plan_warns_of_few_frauds_and_of_too_few_data_sets(cli):
 def test_mistakes_exit_with_2_before_anything_is_written(cli, tmp_path, arguments, message):
     assert message in cli("run", *arguments.split(), status=2)
     assert not (tmp_path / "runs").exists()
+
+
+def test_a_stray_word_is_explained_and_a_timeout_takes_a_unit(cli):
+    assert "--grid" in cli("run", "core", status=2)
+    assert "without spaces" in cli("plan", "--classifiers", "lr,", "rf", status=2)
+    assert "longer than 0" in cli("run", "--timeout", "0m", status=2)
