@@ -7,18 +7,27 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
-KEPT = ("report.html", "comparison.csv")
+OF_A_RUN = ("report.html", "results.csv", "stats.json")
+# By folder: the command that fills it, and the files to keep.
+PARTS = {
+    "core": (["run", "--grid", "core"], OF_A_RUN),
+    "findings": (["run", "--grid", "findings"], OF_A_RUN),
+    "studies": (["reproduce", "all"], ("report.html", "comparison.csv", "*/report.html")),
+}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=Path("runs", "studies"), help="the run folder")
-    out = parser.parse_args().out
-    subprocess.run([sys.executable, "-m", "ccfbench", "reproduce", "all", "--out", out], check=True)
-    for file in [*(out / name for name in KEPT), *out.glob("*/report.html")]:
-        copy = HERE / "studies" / file.relative_to(out)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, copy)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--runs", type=Path, default=Path("runs"), help="where cells are kept")
+    options = parser.parse_args()
+    for name in options.only:
+        (command, kept), out = PARTS[name], options.runs / name
+        subprocess.run([sys.executable, "-m", "ccfbench", *command, "--out", out], check=True)
+        for file in (file for pattern in kept for file in out.glob(pattern)):
+            copy = HERE / name / file.relative_to(out)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
 
 
 if __name__ == "__main__":

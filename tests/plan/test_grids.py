@@ -32,6 +32,7 @@ def options(source="quick", **given):
         ({"split": {"classifiers": ["lr"]}}, "Put it at the top"),
         ({"split": {"folds": "5"}}, "split.folds"),
         ({"split": {"holdout": 30}}, "less than 1"),
+        ({"datasets": [{"use": "sim-mixed", "fraud_rate": 5}]}, "fraud_rate = 5.*less than 1"),
         ({"split": {"folds": 3, "holdout": 0.3}}, "both"),
         ({"split": {"kind": "time", "repeats": 2}}, "Repeats"),
         ({"samplers": ["smot"]}, "Did you mean 'smote'"),
