@@ -54,7 +54,7 @@ def main() -> None:
             stream.reconfigure(errors="replace", line_buffering=True)
     # A batch system's SIGTERM gets the same clean stop as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # A third of a short command would go on searching the libraries' own objects for garbage.
+    # A fifth of a short command would go on searching the libraries' own objects for garbage.
     gc.set_threshold(100_000)
     try:
         app(prog_name="ccfbench")
