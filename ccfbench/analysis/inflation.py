@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
 from ccfbench.analysis.evidence import CORRECTED_T, Evidence
-from ccfbench.analysis.splits import gather
 
 
 @dataclass(frozen=True)
@@ -50,11 +48,12 @@ def _excess(honest: Evidence, leaked: Evidence, method: str, alpha: float) -> Ex
 
 
 def inflation(
-    honest: dict[str, Evidence], cells: pd.DataFrame, real_column: str, alpha: float
+    honest: dict[str, Evidence],
+    leaked: dict[str, Evidence],
+    real: dict[str, Evidence],
+    alpha: float,
 ) -> Iterator[Inflation]:
-    """Compare the honest evidence with a leaking protocol's cells, as `gather` takes them."""
-    leaked = gather(cells, tested=False).evidence
-    real = gather(cells.assign(score=cells.get(real_column, np.nan)), tested=False).evidence
+    """Compare the honest evidence with a leaking protocol's, on all test rows and on real ones."""
     for dataset in (name for name in honest if name in leaked):
         ours = honest[dataset]
         for method, mean in zip(ours.methods, ours.means.tolist(), strict=True):

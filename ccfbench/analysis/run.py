@@ -19,7 +19,7 @@ from ccfbench.analysis.design import (
     pairs_against,
     select,
 )
-from ccfbench.analysis.inflation import inflation
+from ccfbench.analysis.inflation import Inflation, inflation
 from ccfbench.analysis.ranking import contrast, rank
 from ccfbench.analysis.result import HONEST, Analysis, check_alpha, main_pairs
 from ccfbench.analysis.splits import Gathered, gather
@@ -138,11 +138,6 @@ class Analyst:
         }
         shares = {name: factors.variation(crossed, scores) for name, scores in evidence.items()}
         tuned = {m.name: self._tested(m, twins) for m, twins in self.tuned_pairs.items()}
-        leaks = {
-            name: inflation(evidence, self.cells(metric, name), f"real_{metric.name}", alpha)
-            for name in rankings
-            if name != HONEST
-        }
         return replace(
             untested,
             control=control,
@@ -151,7 +146,7 @@ class Analyst:
             resampling=self._tested(metric, pairs_against(NO_RESAMPLING, crossed)),
             tuned={name: found for name, found in tuned.items() if found},
             variation={name: found for name, found in shares.items() if found},
-            inflation={name: list(found) for name, found in leaks.items()},
+            inflation={name: self._inflation(metric, name) for name in rankings if name != HONEST},
             notes=(*notes, *left_out),
         )
 
@@ -174,6 +169,12 @@ class Analyst:
                 raise
             # The grid's own control may not have been reached yet, which must not cost the report.
             return None, [f"No control was used. {error}"]
+
+    def _inflation(self, metric: Metric, protocol: str) -> list[Inflation]:
+        honest, leaked = (self.gathered(metric, name).evidence for name in (HONEST, protocol))
+        cells = self.cells(metric, protocol)
+        real = gather(cells.assign(score=cells.get(f"real_{metric.name}", np.nan)), tested=False)
+        return list(inflation(honest, leaked, real.evidence, self.alpha))
 
     def _tested(self, metric: Metric, pairs: list[tuple[str, str]]) -> Contrasts | None:
         if not pairs:

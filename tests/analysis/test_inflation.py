@@ -9,12 +9,12 @@ from ccfbench.analysis.splits import gather
 HONEST, LEAKED, REAL = np.array([[60, 64, 57, 66, 61], [98, 99, 97, 99, 98], [70, 81, 66, 75, 90]])
 
 
-def found(folds=5, **real):
+def found(folds=5, real=np.nan):
     cells = pd.DataFrame(
         {"dataset": "d", "method": "m", "repeat": 0, "fold": range(5), "test_to_train": 0.25}
     )
-    honest = gather(cells.assign(score=HONEST)[:folds]).evidence
-    (item,) = inflation(honest, cells.assign(score=LEAKED, **real)[:folds], "real", 0.05)
+    evidence = (gather(cells.assign(score=s)[:folds]).evidence for s in (HONEST, LEAKED, real))
+    (item,) = inflation(*evidence, 0.05)
     return item
 
 
