@@ -1,11 +1,8 @@
-"""Machines unlike ours. `tox -e oldest` runs these without torch, and with xgboost-cpu."""
+"""Machines unlike ours. `tox -e oldest` runs these with xgboost-cpu."""
 
 import re
 import tomllib
-from importlib.util import find_spec
 from pathlib import Path
-
-import pytest
 
 ROOT = Path(__file__).parents[1]
 COLAB = {
@@ -18,13 +15,10 @@ def test_the_oldest_pins_are_the_lower_ends_of_our_ranges_and_include_colabs():
     ranges = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
     lowest = dict(re.match(r"([\w-]+)>=([\d.]+)", each).groups() for each in ranges)
     text = (ROOT / "tests" / "oldest.txt").read_text("utf-8").replace("xgboost-cpu", "xgboost")
-    assert lowest.pop("torch") == "2.11"
     assert dict(re.findall(r"^([\w-]+)==([\d.]+)", text, re.MULTILINE)) == lowest
     assert COLAB.items() <= lowest.items()
 
 
-@pytest.mark.skipif(find_spec("torch") is not None, reason="needs an install without torch")
-def test_without_torch_only_the_neural_methods_are_unavailable(cli):
+def test_each_librarys_methods_and_our_kernels_run(cli):
     options = ("--datasets", "sim-mixed", "--holdout", 0.3, "--tune", 2, "--classifiers")
-    assert "0 skipped, 0 failed" in cli("run", *options, "lr,rf,knn,xgboost,lightgbm")
-    assert "mlp needs torch, which is not installed" in cli("run", *options, "mlp", status=2)
+    assert "0 skipped, 0 failed" in cli("run", *options, "lr,rf,knn,xgboost,lightgbm,mlp")

@@ -84,6 +84,13 @@ class Component:
         stops_early = self.params.get(self.entry.validation_switch) is not False
         return [need for need in self.entry.needs if stops_early or need != "validation"]
 
+    @cached_property
+    def members(self) -> list["Component"]:
+        """The registered classifiers inside it, with their default parameters."""
+        names = dict.fromkeys(self.params.get(each, each) for each in self.entry.members)
+        known = [name for name in names if name in registry.table("classifiers")]
+        return [resolve("classifiers", name, {}, name=name) for name in known]
+
     def with_params(self, params: dict[str, Any]) -> "Component":
         return replace(self, params=self.params | params) if params else self
 

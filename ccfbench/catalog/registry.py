@@ -34,6 +34,9 @@ class Entry:
     needs
         What the engine passes to ``fit`` or ``fit_resample``: ``validation`` (`X_val`,
         `y_val`), ``folds``, ``class_counts`` or ``column_groups``.
+    members
+        The classifiers inside it, each by its name or by the parameter that names it. They are
+        fitted once for all the cells that share them, and passed to ``fit`` as `members`.
     validation_switch, folds_parameter, epochs_parameter
         The parameters that turn the need for validation rows off, give the number of folds, and
         give a fixed number of epochs.
@@ -66,6 +69,7 @@ class Entry:
     params: dict[str, Any] = field(default_factory=dict)
     stock_params: dict[str, Any] = field(default_factory=dict)
     needs: list[str] = field(default_factory=list)
+    members: list[str] = field(default_factory=list)
     validation_switch: str = ""
     folds_parameter: str = "cv"
     epochs_parameter: str = ""

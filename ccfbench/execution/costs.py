@@ -7,7 +7,7 @@ from ccfbench.catalog.component import Component
 from ccfbench.data.info import DataInfo
 from ccfbench.plan.fits import Search, Training
 from ccfbench.plan.plan import Plan
-from ccfbench.plan.stages import SINGLE_PRECISION_ABOVE, AddFeatures, Apply, Stage
+from ccfbench.plan.stages import SINGLE_PRECISION_ABOVE, AddFeatures, Apply, FitMember, Stage
 
 COPIES_IN_A_FIT = 3.0  # The training matrix, and what a library makes of it.
 CELL_SECONDS, ENCODE_COST = 0.008, 0.03
@@ -80,7 +80,7 @@ class Costs:
                 shape = replace(shape, columns=shape.columns + COLUMNS_PER_ENTITY * entities)
             elif isinstance(operation, Apply):
                 shape = shape.after(operation.step)
-            else:
+            elif not isinstance(operation, FitMember):
                 for split in operation.cuts:
                     shape = shape.part(split.training_share).at_most(split.train_rows)
             self._shapes[stage.key] = shape
@@ -95,11 +95,13 @@ class Costs:
         return COPIES_IN_A_FIT * values * (4 if single else 8)
 
     def stage_seconds(self, stage: Stage) -> float:
-        if isinstance(stage.operation, AddFeatures | Apply):
+        if isinstance(stage.operation, AddFeatures | Apply | FitMember):
             return _seconds(stage.operation.step, self._before(stage))
         return ENCODE_COST * self.shape(stage).values / 1e6
 
     def training_seconds(self, training: Training, max_rows: int | None = None) -> float:
+        if training.learner.shared:
+            return 0
         return _seconds(training.learner.classifier, self.shape(training.stage).at_most(max_rows))
 
     def search_seconds(self, search: Search) -> float:

@@ -84,8 +84,9 @@ class TaskGraph:
             task.memory = self._costs.memory(training.stage)
             parts = training.learner.components
             task.threaded = len(parts) == 1 and parts[0].entry.threaded
-            task.holds = {each.key for stage in training.stages for each in stage.ancestry}
-            for stage in training.stages:
+            needed = (*training.stages, *training.members)
+            task.holds = {each.key for stage in needed for each in stage.ancestry}
+            for stage in needed:
                 task.follow(self._stage_task(stage))
         self._fits.append(task)
         return task

@@ -14,7 +14,7 @@ from ccfbench.pipeline.cuts import outer_rows
 from ccfbench.plan.fits import Search, Training
 from ccfbench.plan.plan import Plan
 from ccfbench.plan.splitting.splits import Split
-from ccfbench.plan.stages import AddFeatures, Apply, LateCut, Stage, Start
+from ccfbench.plan.stages import AddFeatures, Apply, FitMember, LateCut, Stage, Start
 
 PIPELINE_LIBRARIES = ("numpy", "scikit-learn", "scipy")
 
@@ -29,7 +29,7 @@ def _stage_id(stage: Stage) -> StepId:
             return replace(step.id, params=step.id.params | _texts(delay=delay))
         case Start(prepare=options):
             return StepId("encoding", "encoding", "", _texts(**options.model_dump()))
-        case Apply(step=step, seed=seed):
+        case Apply(step=step, seed=seed) | FitMember(step=step, seed=seed):
             return replace(step.id, seed=seed)
         case LateCut():
             return StepId("split", "split after resampling", "", {})
@@ -73,6 +73,8 @@ class Identities:
             if stage not in self._steps:
                 self._steps[stage] = _stage_id(stage)
         steps, learner = [self._steps[stage] for stage in training.stage.chain], training.learner
+        if not learner.shared:
+            steps += map(_stage_id, training.members)
         if learner.classifier:
             steps.append(replace(learner.classifier.id, seed=training.seed))
         else:

@@ -7,7 +7,7 @@ from ccfbench.base.identity import Identity
 from ccfbench.catalog.component import Component
 from ccfbench.plan.fits import Training
 from ccfbench.plan.scoring import Scoring
-from ccfbench.plan.stages import AddFeatures, Apply, Stage
+from ccfbench.plan.stages import AddFeatures, Apply, FitMember, Stage
 from ccfbench.store.records import Evaluation, HeldOut, Prediction
 
 
@@ -37,7 +37,7 @@ class StageJob:
     @property
     def components(self) -> list[Component]:
         operation = self.stage.operation
-        return [operation.step] if isinstance(operation, Apply | AddFeatures) else []
+        return [operation.step] if isinstance(operation, Apply | AddFeatures | FitMember) else []
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ccfbench.methods.thinning import thin
+
 # Maps margins, signed so that positive is right, to losses and their two derivatives.
 Loss = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray, np.ndarray]]
 
@@ -15,6 +17,8 @@ HINGE_ROUNDING = 0.05
 # Next to nothing, but it keeps the system solvable when no row has any curvature.
 INTERCEPT_PENALTY = 1e-8
 ROWS_AT_ONCE = 2048
+# A table this long starts from the answer for an eighth of it, which saves most of the steps.
+SAMPLED_FROM_ROWS = 40_000
 MOST_STEPS = 200
 MOST_HALVINGS = 60
 
@@ -53,6 +57,9 @@ def solve(
     The last column of `design` is ones and is not penalised. The last step taken is one that
     promised to lower the objective by less than the share `tolerance`.
     """
+    if start is None and len(y) >= SAMPLED_FROM_ROWS:
+        rows, counts = thin(y, len(y) // 8, np.random.default_rng(0))
+        start = solve(design[rows], y[rows], weights[rows] * counts, loss, tolerance=tolerance)
     signs = 2.0 * y - 1
     penalty = np.append(np.ones(design.shape[1] - 1), INTERCEPT_PENALTY)
     coefficients = np.zeros(design.shape[1]) if start is None else start
@@ -91,6 +98,6 @@ def _sums(
         gradient += slope.astype(design.dtype) @ rows
         if not curvature.all():
             rows, curvature = rows[curvature > 0], curvature[curvature > 0]
-        scaled = rows * np.sqrt(curvature)[:, None]
+        scaled = rows * np.sqrt(curvature).astype(design.dtype)[:, None]
         hessian += scaled.T @ scaled
     return gradient, hessian

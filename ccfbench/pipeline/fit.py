@@ -1,23 +1,19 @@
 """Fitting a method on the last stage of its chain."""
 
 import json
-import time
-import warnings
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from ccfbench.base.errors import NotApplicable
 from ccfbench.pipeline.classifier import FittedClassifier
 from ccfbench.pipeline.facts import Facts
-from ccfbench.pipeline.frames import as_input
+from ccfbench.pipeline.learning import Learnt, learn
 from ccfbench.pipeline.matrix import class_counts
 from ccfbench.pipeline.method import FittedMethod
 from ccfbench.pipeline.scratch import Scratch
-from ccfbench.pipeline.stages import Held, Prepared, arguments_for, prepared
-from ccfbench.pipeline.steps import seed_globals
+from ccfbench.pipeline.stages import Held, Prepared, arguments_for, compute, prepared
 from ccfbench.plan.fits import Training
 from ccfbench.plan.spaces import CLASSIFIER, Choice, for_classes
 
@@ -69,6 +65,7 @@ def fit(
     """Fit a training's classifier, with a tuner's `choice` of parameters if there is one."""
     classifier, choice = training.learner.classifier, choice or {}
     assert classifier is not None
+    names = [member.name for member in classifier.members]
     stage, accepts = training.stage.varied(choice), classifier.entry.accepts
     data = prepared(stage, scratch, accepts)
     samplers = [step for step in data.steps if step.kind == "sampler"]
@@ -89,21 +86,25 @@ def fit(
     )
     folds = tuple(fold.varied(choice) for fold in training.folds)
     arguments = arguments_for(classifier, stage, data, folds, scratch)
-    estimator = classifier.build(training.seed, threads)
-    seed_globals(training.seed)
-
-    began = time.process_time()
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", ConvergenceWarning)
-        estimator.fit(as_input(data.matrix, accepts), np.asarray(data.y), **arguments)
+    # A tuner's candidate has rows of its own, on which an ensemble fits its own members.
+    on_shared_rows = stage is training.stage and len(data.y) == n_resampled
+    members = [Learnt.unpacked(compute(m, scratch)) for m in training.members if on_shared_rows]
+    if training.learner.shared:
+        (learnt,) = members
+    else:
+        if members:
+            arguments["members"] = {n: m.estimator for n, m in zip(names, members, strict=True)}
+        learnt = learn(classifier, training.seed, data.matrix, data.y, arguments, threads)
+        learnt = replace(learnt, seconds=learnt.seconds + sum(each.seconds for each in members))
+    estimator = learnt.estimator
     notes = [*data.notes, *map(str, _reported(estimator, "notes", list))]
-    if any(issubclass(warning.category, ConvergenceWarning) for warning in caught):
+    if not learnt.converged:
         notes.append("The solver stopped at its iteration limit")
     facts = Facts(
         sum(data.outer_counts),
         n_resampled,
         data.outer_counts[1],
-        fit_seconds=data.seconds + time.process_time() - began,
+        fit_seconds=data.seconds + learnt.seconds,
         new_features=list(data.new_features),
         steps=list(data.steps),
         notes=notes,

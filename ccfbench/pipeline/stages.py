@@ -13,10 +13,11 @@ from ccfbench.pipeline.encoding import Encoding
 from ccfbench.pipeline.facts import StepFacts
 from ccfbench.pipeline.features import NO_FEATURES, NewFeatures, check_looks_only_back, new_features
 from ccfbench.pipeline.frames import as_input, needs_codes, with_codes
+from ccfbench.pipeline.learning import learn
 from ccfbench.pipeline.matrix import Matrix, class_counts, find, row_hashes
 from ccfbench.pipeline.scratch import Scratch
 from ccfbench.pipeline.steps import FittedStep, Selection, fit_step, resample, seed_globals
-from ccfbench.plan.stages import AddFeatures, Apply, LateCut, Stage, Start
+from ccfbench.plan.stages import AddFeatures, Apply, FitMember, LateCut, Stage, Start
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Prepared:
 def compute(stage: Stage, scratch: Scratch) -> Any:
     """Return a copy-on-write view of a stage's result, computing it if this machine has not."""
 
-    def result() -> NewFeatures | Prepared:
+    def result() -> NewFeatures | Prepared | bytes:
         match stage.operation:
             case AddFeatures() as operation:
                 return _add_features(operation, scratch)
@@ -77,6 +78,9 @@ def compute(stage: Stage, scratch: Scratch) -> Any:
                 return _apply(operation, stage, scratch)
             case LateCut() as operation:
                 return _late_cut(operation, stage, scratch)
+            case FitMember(step=step, seed=seed):
+                data = prepared(stage.parent, scratch, step.entry.accepts)
+                return learn(step, seed, data.matrix, data.y, {}).packed()
 
     return scratch.get(stage.key, result) if stage.key else result()
 

@@ -39,6 +39,8 @@ class Training:
         The held-out rows that it scores: ``test``, ``validation`` or both.
     search
         What chooses its parameters first, if it is tuned.
+    members
+        The stages that fit its classifier's members; or the classifier itself, if that is shared.
     """
 
     learner: Learner
@@ -47,6 +49,7 @@ class Training:
     folds: tuple[Stage, ...]
     scored: tuple[str, ...]
     search: Search | None = None
+    members: tuple[Stage, ...] = ()
 
     @property
     def stages(self) -> tuple[Stage, ...]:
@@ -97,13 +100,18 @@ def trainings(
 ) -> tuple[Training, Training | None]:
     """Return a fit's main training and, if it is `validated` and needs one, its second."""
     classifier = learner.classifier
+    members: list[Component] = []
+    if classifier:
+        members = [classifier] if learner.shared else classifier.members
+    seeds = [seed_from(seed, outer.index, [member.entry.name]) for member in members]
     seed = seed_from(seed, outer.index, [classifier.entry.name] if classifier else [])
 
     def training(cuts: tuple[Split, ...], *scored: str, search: Search | None = None) -> Training:
         # The second training shares its stages with classifiers that stop early.
         stage = chains.last_stage(cuts, with_test=cuts in (whole, reduced))
         folds = chains.folds(cuts, classifier) if classifier and learner.needs("folds") else ()
-        return Training(learner, seed, stage, folds, scored, search)
+        fitted = tuple(chains.member(stage, *each) for each in zip(members, seeds, strict=True))
+        return Training(learner, seed, stage, folds, scored, search, fitted)
 
     whole, reduced = (outer,), (outer, outer.inner(VALIDATION_SHARE))
     search = None

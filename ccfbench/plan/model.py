@@ -10,12 +10,16 @@ from ccfbench.plan.spaces import Tuning
 
 @dataclass(frozen=True)
 class Learner:
-    """A classifier, perhaps with a search for parameters; or a column of existing scores."""
+    """A classifier, perhaps with a search for parameters; or a column of existing scores.
+
+    It is `shared` if it is also a member of one of the grid's ensembles.
+    """
 
     name: str
     classifier: Component | None = None
     tuning: Tuning | None = None
     column: str | None = None
+    shared: bool = False
 
     @property
     def components(self) -> list[Component]:

@@ -241,6 +241,8 @@ class Plan:
             prepare = prepare.model_copy(update={"scale": model.scale, "scale_columns": None})
         if prepare.scale != "standard" or prepare.scale_columns:
             learner = _self_scaling(learner)
+        if learner.classifier and not learner.tuning and self._members:
+            learner = replace(learner, shared=learner.classifier.key in self._members)
         features = None
         if model.features:
             noisy = outer if outer.label_noise else None
@@ -256,6 +258,12 @@ class Plan:
         metric, scoring = self.tuning_metric(model), self.scoring
         both = trainings(chains, outer, learner, seed, metric, scoring.options, scoring.validated)
         return Fit(data.info.name, model, protocol, repeat, fold, *both)
+
+    @cached_property
+    def _members(self) -> set[str]:
+        """The keys of the classifiers that the grid's ensembles contain."""
+        classifiers = filter(None, (model.learner.classifier for model in self.models))
+        return {member.key for classifier in classifiers for member in classifier.members}
 
     def tuning_metric(self, model: Model) -> Metric:
         """Return what a model's tuner judges by: its own `scoring`, or the headline metric.

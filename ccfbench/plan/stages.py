@@ -1,7 +1,8 @@
 """The training rows of a fit, as a chain of stages that fits with a common prefix share.
 
 Under the honest protocol a chain is: add features, cut and encode, then each step. Under the
-leaky one all rows are encoded and put through each step, and only then cut.
+leaky one all rows are encoded and put through each step, and only then cut. A classifier that
+several cells share is one more stage, after its rows.
 """
 
 from dataclasses import dataclass, field, replace
@@ -84,7 +85,19 @@ class LateCut:
         return (self.cuts,)
 
 
-Operation = AddFeatures | Start | Apply | LateCut
+@dataclass(frozen=True)
+class FitMember:
+    """Fit a classifier that an ensemble contains, for it and for any other cell that does."""
+
+    step: Component
+    seed: int
+
+    @property
+    def described(self) -> tuple[object, ...]:
+        return self.step.key, self.seed
+
+
+Operation = AddFeatures | Start | Apply | LateCut | FitMember
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,6 +203,10 @@ class Chains:
             seed = _step_seed(self.seed, step.entry.name)
             stage = self._stage(stage, Apply(step, position, seed, folds))
         return self._stage(stage, LateCut(cuts)) if self.leaky else stage
+
+    def member(self, rows: Stage, classifier: Component, seed: int) -> Stage:
+        """Return the stage that holds a classifier fitted on another stage's rows."""
+        return self._stage(rows, FitMember(classifier, seed))
 
     def folds(self, cuts: tuple[Split, ...], part: Component) -> tuple[Stage, ...]:
         """Return the inner folds for a component, each encoded and resampled on its own."""

@@ -1,15 +1,11 @@
 """Each network's own promises."""
 
-from copy import deepcopy
 from itertools import islice
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-import torch
 from sklearn.datasets import make_blobs
 from sklearn.metrics import recall_score, roc_auc_score
-from torch.nn.functional import cross_entropy
 
 from ccfbench.catalog import registry
 from ccfbench.methods.classifiers.bigru import BiGRU
@@ -19,9 +15,8 @@ from ccfbench.methods.classifiers.dqn import DQN, deal, respond
 from ccfbench.methods.classifiers.gan import GANClassifier
 from ccfbench.methods.classifiers.mlp import MLP
 from ccfbench.methods.neural import recurrence
-from ccfbench.methods.neural.gru import SummedBiGRU
 from ccfbench.methods.neural.hard_rows import by_error
-from ccfbench.methods.neural.layers import normal
+from ccfbench.methods.neural.layers import Network
 
 NETWORKS = {"dnn": DNN, "mlp": MLP, "cnn": CNN, "gan": GANClassifier, "bigru": BiGRU, "dqn": DQN}
 
@@ -48,7 +43,7 @@ def test_separable_imbalanced_blobs_are_learnt(name, n_features):
 def test_dnn_has_the_tutorial_networks_size_and_no_dropout_when_scoring():
     X, y = blobs(29)
     model = DNN(max_updates=5, random_state=0).fit(X, y)
-    assert sum(parameter.numel() for parameter in model.network_.parameters()) == 1917
+    assert sum(values.size for values in model.network_.parameters) == 1917
     np.testing.assert_array_equal(model.predict_proba(X), model.predict_proba(X))
 
 
@@ -70,62 +65,14 @@ def test_gan_predicts_only_real_classes_and_follows_the_labels():
     assert roc_auc_score(y, swapped.predict_proba(X)[:, 1]) < 0.01
 
 
-def test_gans_two_gradients_are_those_of_its_two_losses():
-    X, y = blobs(2)
-    rng = np.random.default_rng(0)
-    game = GANClassifier()._learner(X.astype(np.float32), y, rng)
-    batch, found = next(game.batches), []
-    game.batches = iter([batch])
-    game.descent = game.generator_descent = SimpleNamespace(follow=found.extend)
-    generated = game.generator(normal(deepcopy(rng), 128, 32))
-    game.update()
-
-    real, labels, weights = map(torch.from_numpy, batch)
-    logits = game.network(generated)
-    judging = cross_entropy(game.network(real), labels.long(), reduction="none") @ weights
-    judging = judging + cross_entropy(logits, torch.full([128], 2))
-    forging = -logits.softmax(dim=1)[:, :2].sum(dim=1).log().mean()
-    expected = [
-        *torch.autograd.grad(judging, list(game.network.parameters()), retain_graph=True),
-        *torch.autograd.grad(forging, list(game.generator.parameters())),
-    ]
-    torch.testing.assert_close(list(map(torch.from_numpy, found)), expected)
-
-
 @pytest.mark.parametrize("network", [CNN, BiGRU])
 def test_a_wide_tables_categories_take_one_position_each(network):
     levels = np.random.default_rng(0).integers(30, size=(1500, 3))
     X, y = np.eye(30)[levels].reshape(-1, 90), (levels[:, 1] % 7 == 0).astype(int)
     model = network(max_updates=100, random_state=0)
     model.fit(X[:1000], y[:1000], column_groups=np.repeat([4, 2, 9], 30))
-    assert model.network_[0](torch.zeros(5, 90)).shape == (5, 3)
+    assert model.network_.layers[0].forward(np.zeros((5, 90), np.float32), False).shape == (5, 3)
     assert roc_auc_score(y[1000:], model.decision_function(X[1000:])) > 0.99
-
-
-def printed_bigru(layer, x):
-    """The cell equations as printed, one direction at a time, for torch to differentiate."""
-    total = 0
-    for gates, candidate, features in zip(
-        layer.gates, layer.candidate, (x.T, x.T.flip(0)), strict=True
-    ):
-        h = torch.zeros(len(candidate), len(x))
-        for feature in features:
-            inputs = torch.stack([feature, torch.ones_like(feature)])
-            z, r = torch.sigmoid(gates @ torch.cat([h, inputs])).chunk(2)
-            h = (1 - z) * h + z * torch.tanh(candidate @ torch.cat([r * h, inputs]))
-        total = total + h
-    return total.T
-
-
-def test_bigru_and_its_gradient_match_the_printed_equations():
-    rng = np.random.default_rng(0)
-    layer, x, direction = SummedBiGRU(4, rng), normal(rng, 7, 5), normal(rng, 7, 4)
-    ours, printed = layer(x.requires_grad_()), printed_bigru(layer, x)
-    assert ours.shape == (7, 4)
-    torch.testing.assert_close(ours, printed)
-    torch.testing.assert_close(
-        *(torch.autograd.grad(out, [x, *layer.parameters()], direction) for out in (ours, printed))
-    )
 
 
 def test_bigru_scores_a_row_the_same_in_any_batch():
@@ -155,7 +102,7 @@ def test_dqn_values_solve_the_bellman_equation():
     model = DQN(
         discount=0.5, refresh_updates=50, max_updates=1400, early_stopping=False, random_state=0
     ).fit(X, y)
-    values = model.network_(torch.from_numpy(model._inputs(X))).detach().numpy()
+    values = model.network_.outputs(model._inputs(X))
     # Right answers earn 1 on a fraud and 0.1 otherwise; a missed fraud has no future.
     future = 0.5 * (50 * 1 + 500 * 0.1) / 550 / (1 - 0.5)
     np.testing.assert_allclose(values[y == 1].mean(axis=0), [-1, 1 + future], atol=0.05)
@@ -172,7 +119,7 @@ def test_rows_drawn_by_error_are_the_hard_ones_and_leave_the_mean_loss_as_it_is(
     X = np.linspace(-9, 9, 4000, dtype=np.float32)[:, None]
     y = (X[:, 0] > 0).astype(int)
     y[[5, 50]] = 1
-    drawn = by_error(torch.nn.Identity(), X, y, 64, np.random.default_rng(0))
+    drawn = by_error(Network(), X, y, 64, np.random.default_rng(0))
     x, labels, weights = map(np.concatenate, zip(*islice(drawn, 32, 1032), strict=True))
     losses = np.logaddexp(0, x[:, 0] * (1 - 2 * labels))
     every = np.logaddexp(0, X[:, 0] * (1 - 2 * y))

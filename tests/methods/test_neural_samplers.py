@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-import torch
 
 from ccfbench.base.errors import NotApplicable
 from ccfbench.methods.samplers.da_smote import DASMOTE
@@ -42,13 +41,11 @@ def test_deep_smote_learns_the_midpoint_unless_told_the_position(give_position, 
 class TestEveryGenerator:
     def test_the_seed_alone_decides_the_rows(self, sampler):
         X, y = np.random.default_rng(0).normal(size=(30, 2)), np.repeat([0, 1], [24, 6])
-        state = torch.get_rng_state()
         first, again, other = (
             sampler.set_params(random_state=seed).fit_resample(X, y)[0] for seed in (0, 0, 1)
         )
         np.testing.assert_array_equal(first, again)
         assert not np.array_equal(first, other)
-        assert torch.equal(torch.get_rng_state(), state)
 
     def test_one_distinct_fraud_is_too_few(self, sampler):
         y = np.repeat([0, 1], [10, 3])

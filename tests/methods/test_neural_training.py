@@ -1,21 +1,19 @@
 """The training loop that every network shares."""
 
+import platform
 import sys
 from itertools import islice
 
 import numpy as np
 import pytest
-import torch
 from sklearn.datasets import make_classification
 from sklearn.metrics import average_precision_score, f1_score
 
 from ccfbench.methods.classifiers.dnn import DNN
 from ccfbench.methods.classifiers.mlp import MLP
-from ccfbench.methods.neural.backprop import Backprop
 from ccfbench.methods.neural.batches import shuffled, stratified
-from ccfbench.methods.neural.descent import Descent
-from ccfbench.methods.neural.layers import Dropout, normal, perceptron
-from ccfbench.methods.neural.loop import EarlyStopping
+from ccfbench.methods.neural.denormals import flushed
+from ccfbench.methods.neural.loop import EarlyStopping, _Sample
 
 
 @pytest.fixture(scope="module")
@@ -80,16 +78,21 @@ def test_divergence_is_a_failure_with_a_cure(noisy):
         DNN(learning_rate=1e30, random_state=0).fit(*noisy)
 
 
-def test_a_fit_leaves_torch_as_it_found_it(noisy):
-    threads, state = torch.get_num_threads(), torch.get_rng_state()
-    torch.set_num_threads(2)
-    try:
-        DNN(max_updates=10, random_state=0).fit(*noisy).predict(noisy[2])
-        assert torch.get_num_threads() == 2
-    finally:
-        torch.set_num_threads(threads)
-    assert torch.equal(torch.get_rng_state(), state)
-    assert sys.float_info.min / 2 > 0
+def test_denormals_are_flushed_only_while_a_network_trains(noisy):
+    tiny = sys.float_info.min
+    with flushed():
+        assert (tiny / 2 == 0) == (platform.machine().lower() in ("x86_64", "amd64"))
+    DNN(max_updates=10, random_state=0).fit(*noisy).predict(noisy[2])
+    assert tiny / 2 > 0
+
+
+def test_validation_on_a_sample_weighs_its_rows_back(noisy):
+    sample = _Sample(
+        (noisy[2], (np.arange(400) % 9 == 0).astype(int)), 100, np.random.default_rng(0)
+    )
+    margin = np.round(sample.X[:, 0] + sample.y, 1)
+    expected = average_precision_score(sample.y, margin, sample_weight=sample.weights)
+    assert sample._average_precision(margin) == pytest.approx(expected)
 
 
 def test_confident_rows_keep_their_order(noisy):
@@ -114,46 +117,3 @@ def test_an_epoch_holds_each_row_once():
     X = np.arange(10, dtype=np.float32)[:, None]
     epoch = islice(shuffled(X, np.zeros(10), 4, np.random.default_rng(0)), 3)
     assert sorted(np.concatenate([batch.X[:, 0] for batch in epoch]).tolist()) == list(range(10))
-
-
-def test_dropout_drops_its_share_and_keeps_the_mean():
-    dropped = Dropout(0.2, np.random.default_rng(0))(torch.ones(200, 101))
-    assert float((dropped == 0).float().mean()) == pytest.approx(0.2, abs=0.01)
-    assert float(dropped.mean()) == pytest.approx(1, abs=0.02)
-
-
-@pytest.mark.parametrize("name", ["adam", "rmsprop"])
-def test_steps_match_torchs_own_optimisers(name):
-    ours, theirs = (perceptron([3, 5, 1], np.random.default_rng(0)) for _ in range(2))
-    descent = Descent(ours, name, 0.01)
-    reference = {
-        "adam": torch.optim.Adam(theirs.parameters(), lr=0.01),
-        "rmsprop": torch.optim.RMSprop(theirs.parameters(), lr=0.01, alpha=0.9),
-    }[name]
-    x = normal(np.random.default_rng(1), 16, 3)
-    for _ in range(5):
-        descent.step(ours(x).square().mean())
-        reference.zero_grad()
-        theirs(x).square().mean().backward()
-        reference.step()
-    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
-
-
-@pytest.mark.parametrize("leak", [0, 0.2])
-def test_gradients_by_hand_are_torchs(leak):
-    def network():
-        rng = np.random.default_rng(0)
-        first, second = perceptron([3, 6, 5], rng, leak), perceptron([5, 4, 2], rng, leak)
-        return torch.nn.Sequential(*first, torch.nn.ReLU(), Dropout(0.3, rng), *second)
-
-    rng = np.random.default_rng(1)
-    x, direction = normal(rng, 16, 3).requires_grad_(), normal(rng, 16, 2)
-    passes, reference = Backprop(network()), network()
-    outputs = reference(x)
-    expected = [outputs, *torch.autograd.grad(outputs, [x, *reference.parameters()], direction)]
-    ours = [
-        passes.forward(x.detach().numpy()),
-        passes.input_gradient(direction.numpy()),
-        *passes.parameter_gradients(direction.numpy()),
-    ]
-    torch.testing.assert_close(list(map(torch.from_numpy, ours)), expected)

@@ -4,10 +4,9 @@ import pickle
 
 import numpy as np
 import pytest
-from sklearn.base import clone
 from sklearn.datasets import make_classification
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.metrics import f1_score, log_loss
+from sklearn.metrics import f1_score
 from sklearn.naive_bayes import GaussianNB
 
 from ccfbench.catalog.registry import entry
@@ -161,12 +160,14 @@ def test_dwe_says_when_it_drops_the_gate():
     np.testing.assert_array_equal(model.predict(X), y)
 
 
-def test_gbm_is_the_library_class_with_our_defaults():
-    model = clone(GradientBoosting(max_iter=10)).fit(X, Y)
-    stock = HistGradientBoostingClassifier(max_iter=10, early_stopping=False, l2_regularization=1)
-    assert model.get_params() == stock.get_params()
-    losses = [log_loss(Y, stage) for stage in model.staged_predict_proba(X)]
-    assert losses[-1] < losses[0]
+@pytest.mark.parametrize("params", [{"max_leaf_nodes": 4, "learning_rate": 0.3}, {"max_depth": 2}])
+def test_gbm_grows_scikit_learns_trees(params):
+    """Few values leave no choice of bins, and small trees no tie between splits."""
+    coarse = np.round(X * 2)
+    settings = {"max_iter": 10, "min_samples_leaf": 1, "l2_regularization": 5.0, **params}
+    ours = GradientBoosting(**settings).fit(coarse, Y)
+    stock = HistGradientBoostingClassifier(early_stopping=False, **settings).fit(coarse, Y)
+    np.testing.assert_allclose(ours.predict_proba(coarse), stock.predict_proba(coarse), atol=1e-4)
 
 
 @pytest.mark.parametrize("pair", ["ds-gbt", "dt-ds", "dt-gbt", "dt-nb", "rf-gbt"])

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from threadpoolctl import threadpool_info
 
 import ccfbench
 from ccfbench.catalog import datasets, registry
@@ -23,15 +22,8 @@ HERE = Path(__file__).parent
 METRICS = ["n_resampled", "tp", "fp", *registry.table("metrics")]
 TOLERANCE = {"rtol": 1e-3, "atol": 1e-4}  # No room for one changed decision.
 # Training amplifies rounding until a network is another model. So the workers keep to
-# instructions that every x86-64 processor has, and then round alike on all of them. OpenBLAS is
-# left to choose its kernel, so networks are compared only where it chooses the recorded one.
-PLAIN_PROCESSOR = {
-    "ATEN_CPU_CAPABILITY": "default",
-    "MKL_CBWR": "COMPATIBLE",
-    "NPY_ENABLE_CPU_FEATURES": "X86_V2",
-    "NUMBA_CPU_NAME": "generic",
-    "ONEDNN_MAX_CPU_ISA": "SSE41",
-}
+# instructions that every x86-64 processor has, and then round alike on all of them.
+PLAIN_PROCESSOR = {"NPY_ENABLE_CPU_FEATURES": "X86_V2", "NUMBA_CPU_NAME": "generic"}
 
 
 def with_timestamps():
@@ -79,12 +71,6 @@ def made_by(results, key):
     return [" ".join(f"{k}={v}" for k, v in sorted(part.items())) for part in (revisions, versions)]
 
 
-def blas_kernel():
-    return next(
-        (pool["architecture"] for pool in threadpool_info() if "architecture" in pool), "other"
-    )
-
-
 def measured(folder):
     parts = []
     for label, grid in grids():
@@ -95,15 +81,13 @@ def measured(folder):
         parts.append(
             table.set_index("method").reindex(columns=[*METRICS, "revisions", "libraries"])
         )
-    return pd.concat(parts).sort_index().assign(kernel=blas_kernel())
+    return pd.concat(parts).sort_index()
 
 
 def moves(expected, found):
     """Return a line for each value that moved, by method."""
     lines = {}
     for name in expected.index.intersection(found.index):
-        if "torch" in found.libraries[name] and found.kernel[name] != expected.kernel[name]:
-            continue
         for metric in expected.columns.intersection(METRICS):
             old, new = expected.at[name, metric], found.at[name, metric]
             if not np.isclose(new, old, equal_nan=True, **TOLERANCE):

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from torch import nn
 
 from ccfbench.methods.neural.gru import SummedBiGRU
 from ccfbench.methods.neural.hard_rows import by_error
-from ccfbench.methods.neural.layers import Dense, Dropout
+from ccfbench.methods.neural.layers import Dropout, Layer, perceptron
 from ccfbench.methods.neural.learner import CrossEntropyLearner, Learner
 from ccfbench.methods.neural.positions import SequenceClassifier
 from ccfbench.methods.parameters import COUNT, DROPOUT
@@ -41,12 +40,12 @@ class BiGRU(SequenceClassifier):
         "dropout": [DROPOUT],
     }
 
-    def _reader(self, n_features: int, rng: np.random.Generator) -> nn.Sequential:
-        return nn.Sequential(
+    def _reader(self, n_features: int, rng: np.random.Generator) -> list[Layer]:
+        return [
             SummedBiGRU(self.hidden_units, rng),
             Dropout(self.dropout, rng),
-            Dense(self.hidden_units, 1, rng),
-        )
+            *perceptron([self.hidden_units, 1], rng),
+        ]
 
     def _learner(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Learner:
         learner = super()._learner(X, y, rng)

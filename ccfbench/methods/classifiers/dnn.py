@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from torch import nn
 
 from ccfbench.methods.neural.classifier import CrossEntropyClassifier
-from ccfbench.methods.neural.layers import Dropout, perceptron
+from ccfbench.methods.neural.layers import RELU, Dropout, Layer, perceptron
 from ccfbench.methods.parameters import DROPOUT
 
 
@@ -28,10 +27,9 @@ class DNN(CrossEntropyClassifier):
 
     _parameter_constraints = {**CrossEntropyClassifier._parameter_constraints, "dropout": [DROPOUT]}
 
-    def _network(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> nn.Sequential:
-        return nn.Sequential(
-            *perceptron([X.shape[1], 16, 24], rng),
-            nn.ReLU(inplace=True),
+    def _layers(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> list[Layer]:
+        return [
+            *perceptron([X.shape[1], 16, 24], rng, last=RELU),
             Dropout(self.dropout, rng),
             *perceptron([24, 20, 24, 1], rng),
-        )
+        ]

@@ -7,9 +7,8 @@ from math import ceil
 
 import numpy as np
 
-from ccfbench.methods.neural.backprop import Backprop
 from ccfbench.methods.neural.classifier import NeuralClassifier
-from ccfbench.methods.neural.layers import perceptron
+from ccfbench.methods.neural.layers import Network, perceptron
 from ccfbench.methods.neural.learner import Learner
 from ccfbench.methods.parameters import COUNT, SHARE
 
@@ -51,12 +50,11 @@ def deal(n_rows: int, count: int, rng: np.random.Generator) -> Iterator[np.ndarr
 
 class _Agent(Learner):
     def __init__(self, dqn: "DQN", X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> None:
-        super().__init__(perceptron([X.shape[1], dqn.hidden_units, 2], rng))
+        super().__init__(Network(*perceptron([X.shape[1], dqn.hidden_units, 2], rng)))
         # Random starting values would drown the tiny rewards of legitimate rows.
-        *_, output_weights, _ = self.network.parameters()
-        output_weights.detach().zero_()
+        *_, output_weights, _ = self.network.parameters
+        output_weights[:] = 0
         self.dqn, self.X, self.y, self.rng = dqn, X, y, rng
-        self.passes = Backprop(self.network)
         self.descent = dqn._descent(self.network)
         given, even = dqn.legitimate_reward, min(y.sum() / (len(y) - y.sum()), 1.0)
         self.legitimate_reward: float = even if given is None else given
@@ -70,7 +68,7 @@ class _Agent(Learner):
         turn = next(self.turns)
         steps = self.steps + np.arange(len(turn))
         exploration = np.interp(steps, [0, self.dqn.exploration_steps], [1, LEAST_EXPLORATION])
-        passing, flagging = self.passes.forward(self.X.take(turn["row"], axis=0)).T
+        passing, flagging = self.network.outputs(self.X.take(turn["row"], axis=0)).T
         turn["action"] = np.where(
             self.rng.random(len(turn)) < exploration,
             self.rng.integers(2, size=len(turn)),
@@ -87,18 +85,18 @@ class _Agent(Learner):
         if self.updates % UPDATES_PER_TURN == 0:
             self._act()
         if self.updates % self.dqn.refresh_updates == 0:
-            self.earlier = Backprop(deepcopy(self.network))
+            self.earlier = deepcopy(self.network)
         self.updates += 1
 
         stored = min(self.steps, len(self.memory))
         batch = self.memory.take(self.rng.integers(stored, size=self.dqn.batch_size))
-        future = np.maximum(*self.earlier.forward(self.X.take(batch["next_row"], axis=0)).T)
+        future = np.maximum(*self.earlier.outputs(self.X.take(batch["next_row"], axis=0)).T)
         targets = batch["reward"] + np.float32(self.dqn.discount) * future * ~batch["ends"]
-        values = self.passes.forward(self.X.take(batch["row"], axis=0))
+        values = self.network.forward(self.X.take(batch["row"], axis=0))
         # The gradient of the mean squared error of the actions that were taken.
         taken, errors = (np.arange(len(batch)), batch["action"]), np.zeros_like(values)
         errors[taken] = 2 * (values[taken] - targets) / len(batch)
-        self.descent.follow(self.passes.parameter_gradients(errors))
+        self.descent.follow(self.network.parameter_gradients(errors))
 
     def losses(self, margin: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Return the squared error of the margin as an estimate of what flagging earns."""

@@ -4,19 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
-from torch import nn
 
 from ccfbench.methods.classifiers.scoring import LogOddsClassifier
-from ccfbench.methods.neural.backprop import Backprop
 from ccfbench.methods.neural.batches import Batch
 from ccfbench.methods.neural.classifier import NeuralClassifier
 from ccfbench.methods.neural.descent import ADVERSARIAL_BETA1, Descent
-from ccfbench.methods.neural.layers import ADVERSARIAL_LEAK, perceptron
+from ccfbench.methods.neural.layers import ADVERSARIAL_LEAK, Network, perceptron
 from ccfbench.methods.neural.learner import Learner
 from ccfbench.methods.parameters import COUNT
 
 GENERATED = 2
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    odds = np.exp(logits - logits.max(axis=0))
+    return odds / odds.sum(axis=0)
 
 
 @dataclass
@@ -25,37 +27,36 @@ class _Game(Learner):
 
     batches: Iterator[Batch]
     descent: Descent
-    generator: nn.Sequential
+    generator: Network
     generator_descent: Descent
     noise_size: int
     rng: np.random.Generator
 
-    def __post_init__(self) -> None:
-        self.judge, self.forger = Backprop(self.network), Backprop(self.generator)
-
     def update(self) -> None:
         X, y, weights = next(self.batches)
         n = len(X)
-        generated = self.forger.forward(self.rng.standard_normal((n, self.noise_size), np.float32))
+        generated = self.generator.forward(
+            self.rng.standard_normal((n, self.noise_size), np.float32)
+        )
 
         # The gradient of cross-entropy is each class's probability, less 1 for the true class.
-        errors = softmax(self._logits(np.vstack([X, generated])), axis=0)
+        errors = _softmax(self._logits(np.vstack([X, generated])))
         errors[y.astype(np.intp), np.arange(n)] -= 1
         errors[GENERATED, n:] -= 1
         errors[:, :n] *= weights
         errors[:, n:] /= n
-        self.descent.follow(self.judge.parameter_gradients(errors.T))
+        self.descent.follow(self.network.parameter_gradients(errors.T))
 
         # The generator's loss is minus the log of the probability that its rows are real.
         logits = self._logits(generated)
-        errors = softmax(logits, axis=0)
-        errors[:GENERATED] -= softmax(logits[:GENERATED], axis=0)
-        towards_real = self.judge.input_gradient(errors.T / n)
-        self.generator_descent.follow(self.forger.parameter_gradients(towards_real))
+        errors = _softmax(logits)
+        errors[:GENERATED] -= _softmax(logits[:GENERATED])
+        towards_real = self.network.input_gradient(errors.T / n)
+        self.generator_descent.follow(self.generator.parameter_gradients(towards_real))
 
     def _logits(self, X: np.ndarray) -> np.ndarray:
         """Return a line for each class, since sums over so few are far quicker that way."""
-        return self.judge.forward(X).T.copy()
+        return self.network.forward(X).T.copy()
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -80,8 +81,8 @@ class GANClassifier(NeuralClassifier, LogOddsClassifier):
     _parameter_constraints = {**NeuralClassifier._parameter_constraints, "noise_size": [COUNT]}
 
     def _learner(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Learner:
-        discriminator = perceptron([X.shape[1], 128, 64, 3], rng, ADVERSARIAL_LEAK)
-        generator = perceptron([self.noise_size, 64, 128, X.shape[1]], rng)
+        discriminator = Network(*perceptron([X.shape[1], 128, 64, 3], rng, ADVERSARIAL_LEAK))
+        generator = Network(*perceptron([self.noise_size, 64, 128, X.shape[1]], rng))
         self._start_at_base_rate(discriminator, y, output=1)
         return _Game(
             discriminator,

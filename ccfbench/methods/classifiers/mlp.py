@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from torch import nn
 
 from ccfbench.methods.neural.classifier import CrossEntropyClassifier
-from ccfbench.methods.neural.layers import perceptron
+from ccfbench.methods.neural.layers import Layer, perceptron
 from ccfbench.methods.parameters import COUNT
 
 
@@ -30,5 +29,5 @@ class MLP(CrossEntropyClassifier):
         "hidden_units": [COUNT],
     }
 
-    def _network(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> nn.Sequential:
+    def _layers(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> list[Layer]:
         return perceptron([X.shape[1], self.hidden_units, 1], rng)

@@ -1,6 +1,6 @@
 """A stack of three models under a logistic regression."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -36,21 +36,29 @@ class Stacking(LogOddsClassifier):
 
     _parameter_constraints = {"cv": CV, "random_state": ["random_state"]}
 
-    def _members(self, X: np.ndarray, y: np.ndarray, mlp: MLP) -> dict[str, Any]:
+    def _trees(self, X: np.ndarray, y: np.ndarray) -> dict[str, Any]:
         return {
-            "mlp": mlp,
             "gbm": GradientBoosting(random_state=self.random_state).fit(X, y),
             "rf": FastRandomForest(random_state=self.random_state).fit(X, y),
         }
 
-    def fit(self, X: np.ndarray, y: np.ndarray, folds: Sequence[Fold] | None = None) -> Self:
-        """Fit the top model on out-of-fold scores, then the members on all the rows."""
+    def fit(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        folds: Sequence[Fold] | None = None,
+        members: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """Fit the top model on out-of-fold scores, then the members on all the rows.
+
+        `members` may hold `gbm` and `rf`, already fitted on all the rows.
+        """
         X, y = self._training_data(X, y)
         folds = inner_folds(X, y, folds, self.cv, self.random_state)
         scores, updates = [], []
         for X_train, y_train, X_val, y_val in folds:
             mlp = MLP(random_state=self.random_state).fit(X_train, y_train, X_val, y_val)
-            scores.append(_scores(self._members(X_train, y_train, mlp), X_val))
+            scores.append(_scores({"mlp": mlp, **self._trees(X_train, y_train)}, X_val))
             updates.append(mlp.details_["kept_update"])
         # The default tolerance is on the mean loss, which rare fraud makes tiny from the start.
         self.top_ = LogisticRegression(solver="newton-cholesky", tol=1e-8)
@@ -58,7 +66,8 @@ class Stacking(LogOddsClassifier):
 
         budget = int(np.median(updates))
         mlp = MLP(max_updates=budget, early_stopping=False, random_state=self.random_state)
-        self.members_ = self._members(X, y, mlp.fit(X, y))
+        trees = members or self._trees(X, y)
+        self.members_ = {"mlp": mlp.fit(X, y), "gbm": trees["gbm"], "rf": trees["rf"]}
         self.details_ = dict(zip(self.members_, self.top_.coef_[0].tolist(), strict=True))
         return self
 

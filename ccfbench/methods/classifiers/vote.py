@@ -1,6 +1,6 @@
 """Two classifiers that vote."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Self
 
@@ -68,10 +68,13 @@ class VotePair(ShareClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        """Train both members on the same rows."""
+    def fit(self, X: np.ndarray, y: np.ndarray, members: Mapping[str, Any] | None = None) -> Self:
+        """Train both members on the same rows, but for those in `members`, which already are."""
         X, y = self._training_data(X, y)
-        self.members_ = [self._member(name).fit(X, y) for name in (self.first, self.second)]
+        self.members_ = [
+            members[name] if members and name in members else self._member(name).fit(X, y)
+            for name in (self.first, self.second)
+        ]
         return self
 
     def _member(self, name: str) -> Any:

@@ -1,1 +1,1 @@
-"""What the torch models share: layers, batches, the training loop and early stopping."""
+"""What the networks share: layers, batches, the training loop and early stopping."""

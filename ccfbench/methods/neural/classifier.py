@@ -10,14 +10,15 @@ import numpy as np
 from scipy.special import logit
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import validate_data
-from torch import nn
 
 from ccfbench.methods.classifiers.scoring import FLOATS, LogOddsClassifier, MarginClassifier
 from ccfbench.methods.compat import StrOptions
 from ccfbench.methods.folds import held_out
 from ccfbench.methods.neural.batches import Batch, shuffled, stratified
-from ccfbench.methods.neural.descent import Descent, torch_settings
-from ccfbench.methods.neural.learner import CrossEntropyLearner, Learner, PerceptronLearner, margins
+from ccfbench.methods.neural.denormals import flushed
+from ccfbench.methods.neural.descent import Descent
+from ccfbench.methods.neural.layers import Layer, Network, single
+from ccfbench.methods.neural.learner import CrossEntropyLearner, Learner, margins
 from ccfbench.methods.neural.loop import Schedule, train
 from ccfbench.methods.parameters import COUNT, POSITIVE, SEVERAL, generator
 
@@ -77,14 +78,13 @@ class NeuralClassifier(MarginClassifier, ABC):
     def _batches(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Iterator[Batch]:
         return (stratified if self.epochs is None else shuffled)(X, y, self.batch_size, rng)
 
-    def _descent(self, network: nn.Module, beta1: float = 0.9) -> Descent:
-        return Descent(network, self.optimizer, self.learning_rate, beta1)
+    def _descent(self, network: Network, beta1: float = 0.9) -> Descent:
+        return Descent(network.parameters, self.optimizer, self.learning_rate, beta1)
 
-    def _start_at_base_rate(self, network: nn.Module, y: np.ndarray, output: int = 0) -> None:
+    def _start_at_base_rate(self, network: Network, y: np.ndarray, output: int = 0) -> None:
         """Set the fraud output's bias to the log-odds of fraud, which is slow to learn."""
         if self.epochs is None:
-            *_, bias = network.parameters()
-            bias.detach()[output] = float(logit(y.mean()))
+            network.parameters[-1][0, output] = logit(y.mean())
 
     def _updates_per_epoch(self, n_rows: int) -> int:
         return ceil(n_rows / self.batch_size)
@@ -92,7 +92,7 @@ class NeuralClassifier(MarginClassifier, ABC):
     def _inputs(self, X: np.ndarray) -> np.ndarray:
         if self.standardise:
             X = self.scaler_.transform(X)
-        return np.array(X, dtype=np.float32, order="C")
+        return single(X)
 
     def fit(
         self,
@@ -124,7 +124,7 @@ class NeuralClassifier(MarginClassifier, ABC):
         updates = self.max_updates if self.epochs is None else self.epochs * epoch
         patience = self.patience * epoch if self.early_stopping else None
         # Overflow means divergence, which the training loop reports.
-        with torch_settings(), np.errstate(over="ignore", invalid="ignore"):
+        with flushed(), np.errstate(over="ignore", invalid="ignore"):
             learner = self._learner(X, y, rng)
             schedule = Schedule(updates, patience, self.batch_size)
             outcome = train(learner, schedule, (X, y), validation, rng)
@@ -134,20 +134,17 @@ class NeuralClassifier(MarginClassifier, ABC):
         return self
 
     def _margin(self, X: np.ndarray) -> np.ndarray:
-        with torch_settings():
-            return margins(self.network_, self._inputs(X))
+        return margins(self.network_, self._inputs(X))
 
 
 class CrossEntropyClassifier(NeuralClassifier, LogOddsClassifier):
     """A network with one logit, trained by cross-entropy."""
 
-    _learner_type: type[CrossEntropyLearner] = PerceptronLearner
-
     @abstractmethod
-    def _network(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> nn.Sequential:
-        """Return an untrained network for these rows."""
+    def _layers(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> list[Layer]:
+        """Return untrained layers for these rows."""
 
     def _learner(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Learner:
-        network = self._network(X, y, rng)
+        network = Network(*self._layers(X, y, rng))
         self._start_at_base_rate(network, y)
-        return self._learner_type(network, self._batches(X, y, rng), self._descent(network))
+        return CrossEntropyLearner(network, self._batches(X, y, rng), self._descent(network))

@@ -1,68 +1,57 @@
-"""A bidirectional GRU over a row's features, as a torch layer on compiled steps."""
-
-from typing import Any
+"""A bidirectional GRU over a row's features, as a layer on compiled steps."""
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
 from ccfbench.methods.neural import recurrence
-from ccfbench.methods.neural.layers import glorot
+from ccfbench.methods.neural.layers import Layer, glorot, single, times
 
 
-class _Recurrence(torch.autograd.Function):
-    """One direction: from features by rows to the final state, units by rows."""
-
-    @staticmethod
-    def forward(
-        context: Any, features: Tensor, to_gates: Tensor, to_candidate: Tensor, remember: bool
-    ) -> Tensor:
-        steps, rows = features.shape
-        context.trace = recurrence.Trace.empty(steps if remember else 1, len(to_candidate), rows)
-        context.weights = [weights.detach().numpy() for weights in (to_gates, to_candidate)]
-        return torch.from_numpy(
-            recurrence.forward(
-                features.detach().contiguous().numpy(), *context.weights, context.trace
-            )
-        )
-
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, Tensor, Tensor, None]:
-        d_final, trace = gradients[0].contiguous().numpy(), context.trace
-        of_state = (weights[:, : len(d_final)].T.copy() for weights in context.weights)
-        recurrence.backward(d_final, *of_state, trace)
-        d_gates = (trace.gates @ trace.seen.mT).sum(axis=0)
-        d_candidate = (trace.candidate @ trace.recalled.mT).sum(axis=0)
-        d_features = None
-        if context.needs_input_grad[0]:
-            to_gates, to_candidate = (weights[:, len(d_final)] for weights in context.weights)
-            d_features = torch.from_numpy(to_gates @ trace.gates + to_candidate @ trace.candidate)
-        return d_features, torch.from_numpy(d_gates), torch.from_numpy(d_candidate), None
-
-
-class SummedBiGRU(nn.Module):
+class SummedBiGRU(Layer):
     """Reads the features one at a time in both directions, and adds the two final states.
 
-    Weights are indexed by direction, then output, then (state, feature, bias). `gates` holds
-    the update gate's outputs followed by the reset gate's.
+    Each direction's weights are laid out as `recurrence` describes.
     """
 
     def __init__(self, units: int, rng: np.random.Generator) -> None:
-        super().__init__()
+        def weights() -> np.ndarray:
+            state = glorot(rng, 2 * units, 3, units, units)
+            feature = glorot(rng, 1 + units, 3, 1, units)
+            return np.concatenate([state, feature, np.zeros_like(feature)], axis=1)
 
-        def weights(outputs: int) -> nn.Parameter:
-            state = glorot(rng, 2 * units, 2, outputs, units)
-            feature = glorot(rng, 1 + units, 2, outputs, 1)
-            return nn.Parameter(torch.cat([state, feature, torch.zeros_like(feature)], dim=2))
+        self.units = units
+        self.parameters = [weights(), weights()]
 
-        self.gates = weights(2 * units)
-        self.candidate = weights(units)
+    def forward(self, x: np.ndarray, training: bool) -> np.ndarray:
+        rows, steps = x.shape
+        inputs = np.ones((2, steps, rows, 2), np.float32)
+        inputs[0, :, :, 0], inputs[1, :, :, 0] = x.T, x.T[::-1]
+        traces = [
+            recurrence.Trace.empty(steps if training else 1, rows, self.units) for _ in inputs
+        ]
+        if training:
+            self.seen = inputs, traces
+        ahead, back = map(recurrence.forward, inputs, self.parameters, traces)
+        return ahead + back
 
-    def forward(self, x: Tensor) -> Tensor:
+    def settle(self, gradient: np.ndarray) -> None:
+        for weights, trace in zip(self.parameters, self.seen[1], strict=True):
+            recurrence.backward(gradient, single(weights[:, : self.units].mT), trace)
+
+    def parameter_gradients(self) -> list[np.ndarray]:
+        gradients = []
+        for inputs, trace in zip(*self.seen, strict=True):
+            parts = []
+            states = trace.states, trace.states, trace.recalled
+            for state, gate in zip(states, trace.gates, strict=True):
+                for source in (state, inputs):
+                    by_source = source.reshape(-1, source.shape[2]).T
+                    parts.append(times(by_source, gate.reshape(-1, self.units)))
+            gradients.append(np.concatenate(parts).reshape(3, -1, self.units))
+        return gradients
+
+    def input_gradient(self) -> np.ndarray:
         ahead, back = (
-            _Recurrence.apply(features, gates, candidate, torch.is_grad_enabled())
-            for features, gates, candidate in zip(
-                (x.T, x.T.flip(0)), self.gates, self.candidate, strict=True
-            )
+            np.einsum("gsru,gu->rs", trace.gates, weights[:, self.units])
+            for weights, trace in zip(self.parameters, self.seen[1], strict=True)
         )
-        return (ahead + back).T
+        return ahead + back[:, ::-1]

@@ -6,9 +6,9 @@ from math import ceil
 
 import numpy as np
 from scipy.special import expit
-from torch import nn
 
 from ccfbench.methods.neural.batches import Batch, stratified
+from ccfbench.methods.neural.layers import Network, single
 from ccfbench.methods.neural.learner import margins
 
 MOST_ROWS_SCORED = 2**18
@@ -18,7 +18,7 @@ EVEN_SHARE = 0.3
 
 
 def by_error(
-    network: nn.Module, X: np.ndarray, y: np.ndarray, size: int, rng: np.random.Generator
+    network: Network, X: np.ndarray, y: np.ndarray, size: int, rng: np.random.Generator
 ) -> Iterator[Batch]:
     """Yield rounds of batches whose rows are drawn by their error, and weighted to undo that.
 
@@ -30,11 +30,12 @@ def by_error(
     yield from islice(stratified(X, y, size, rng), batches)
     while True:
         pool = rng.choice(len(y), scored, replace=False, shuffle=False)
-        errors = expit(margins(network, X[pool]) * (1 - 2 * y[pool])) + np.finfo(float).tiny
-        network.train()
+        errors = (
+            expit(margins(network, X.take(pool, axis=0)) * (1 - 2 * y[pool])) + np.finfo(float).tiny
+        )
         # Errors that are not finite mean divergence, which the training loop reports.
         errors = np.nan_to_num(errors, nan=1.0)
         chances = (1 - EVEN_SHARE) * errors / errors.sum() + EVEN_SHARE / scored
-        for drawn in rng.choice(scored, (batches, size), p=chances):
-            rows, weights = pool[drawn], 1 / (scored * size * chances[drawn])
-            yield Batch(X[rows], y[rows].astype(np.float32), weights.astype(np.float32))
+        drawn = rng.choice(scored, (batches, size), p=chances)
+        rows, weights = pool[drawn], single(1 / (scored * size * chances[drawn]))
+        yield from map(Batch, X.take(rows, axis=0), single(y[rows]), weights)

@@ -1,13 +1,11 @@
 """The training loop, its learning curves and its rule for stopping early."""
 
-from copy import deepcopy
 from dataclasses import dataclass, field
 from math import ceil, inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import entropy
-from sklearn.metrics import average_precision_score
 
 from ccfbench.methods.history import MOST_POINTS, curves
 from ccfbench.methods.neural.learner import Learner, margins
@@ -89,10 +87,18 @@ class _Sample:
             "accuracy": np.average((margin > 0) == self.y, weights=self.weights),
         }
         if ranked:
-            scores["average_precision"] = average_precision_score(
-                self.y, margin, sample_weight=self.weights
-            )
+            scores["average_precision"] = self._average_precision(margin)
         return scores
+
+    def _average_precision(self, margin: np.ndarray) -> float:
+        """The rows of a class all weigh the same, so sorting each class's margins is enough."""
+        classes = [self.y == label for label in (0, 1)]
+        ordered = [np.sort(margin[rows]) for rows in classes]
+        false, true = (
+            (len(each) - np.searchsorted(each, ordered[1])) * self.weights[rows.argmax()]
+            for each, rows in zip(ordered, classes, strict=True)
+        )
+        return float(np.mean(true / (true + false)))
 
 
 def train(
@@ -123,11 +129,10 @@ def train(
             )
 
     checks: list[dict[str, float]] = []
-    kept: tuple[int, dict[str, Any]] | None = None
+    kept: tuple[int, list[np.ndarray]] | None = None
     update = 0
     while update < schedule.updates and not (stopping and stopping.stops(update)):
         steps = min(interval, schedule.updates - update)
-        learner.network.train()
         for _ in range(steps):
             learner.update()
         update += steps
@@ -139,9 +144,10 @@ def train(
         if stopping and stopping.keeps(
             update, check["validation_average_precision"], check["validation_loss"]
         ):
-            kept = update, deepcopy(learner.network.state_dict())
+            kept = update, [values.copy() for values in learner.network.parameters]
 
     if kept:
-        learner.network.load_state_dict(kept[1])
+        for values, best in zip(learner.network.parameters, kept[1], strict=True):
+            values[:] = best
     history = curves(**{name: [check[name] for check in checks] for name in checks[0]})
     return Outcome(update, kept[0] if kept else update, history)

@@ -6,25 +6,23 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from ccfbench.base.errors import NotApplicable
-from ccfbench.methods.neural.descent import torch_settings
-from ccfbench.methods.neural.layers import tensor
+from ccfbench.methods.neural.denormals import flushed
+from ccfbench.methods.neural.layers import single
 from ccfbench.methods.parameters import COUNT, POSITIVE, generator
 from ccfbench.methods.samplers.bases import Oversampler
 
 ROWS_AT_ONCE = 4096
 
-Source = Callable[[int], Tensor]
+Source = Callable[[int], np.ndarray]
 
 
-def pairs(frauds: Tensor, count: int, rng: np.random.Generator) -> Tensor:
+def pairs(frauds: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """Return rows that each hold two different frauds side by side."""
     first = rng.integers(len(frauds), size=count)
     second = (first + rng.integers(1, len(frauds), size=count)) % len(frauds)
-    return torch.from_numpy(np.hstack([frauds.numpy()[first], frauds.numpy()[second]]))
+    return np.hstack([frauds[first], frauds[second]])
 
 
 def pair_widths(n_inputs: int, n_features: int) -> list[int]:
@@ -49,7 +47,7 @@ class NeuralOversampler(Oversampler):
     }
 
     @abstractmethod
-    def _train(self, frauds: Tensor, rng: np.random.Generator) -> Source:
+    def _train(self, frauds: np.ndarray, rng: np.random.Generator) -> Source:
         """Learn from the frauds, and return a function that makes a given number more."""
 
     def _generate(
@@ -63,13 +61,13 @@ class NeuralOversampler(Oversampler):
             )
         mean, spread = frauds.mean(axis=0), frauds.std(axis=0)
         new = np.empty((count, X.shape[1]))
-        with torch_settings():
+        # Overflow means divergence, which is reported below.
+        with flushed(), np.errstate(over="ignore", invalid="ignore"):
             standard = (frauds - mean) / np.where(spread > 0, spread, 1)
-            source = self._train(tensor(standard), generator(rng))
-            with torch.inference_mode():
-                for start in range(0, count, ROWS_AT_ONCE):
-                    part = new[start : start + ROWS_AT_ONCE]
-                    part[:] = source(len(part)).numpy() * spread + mean
+            source = self._train(single(standard), generator(rng))
+            for start in range(0, count, ROWS_AT_ONCE):
+                part = new[start : start + ROWS_AT_ONCE]
+                part[:] = source(len(part)) * spread + mean
         if not np.isfinite(new).all():
             raise RuntimeError("The generator's training diverged. Lower `learning_rate`.")
         return new

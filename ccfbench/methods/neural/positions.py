@@ -4,17 +4,15 @@ from abc import abstractmethod
 from typing import Self
 
 import numpy as np
-from torch import Tensor, nn
 
 from ccfbench.methods.neural.classifier import CrossEntropyClassifier
-from ccfbench.methods.neural.layers import tensor
-from ccfbench.methods.neural.learner import CrossEntropyLearner
+from ccfbench.methods.neural.layers import Layer, single, times
 
 # Up to here, a position for every column is affordable, and on BankSim it scores better.
 MOST_UNMERGED_COLUMNS = 64
 
 
-class Positions(nn.Module):
+class Positions(Layer):
     """Merges each feature's columns into one number, so that a category's levels are learnt values.
 
     `features` numbers each column's feature from 0. A level starts at its risk: how much more
@@ -22,13 +20,21 @@ class Positions(nn.Module):
     """
 
     def __init__(self, features: np.ndarray, X: np.ndarray, y: np.ndarray) -> None:
-        super().__init__()
         alone = np.bincount(features)[features] == 1
-        self.weight = nn.Parameter(tensor(np.where(alone, 1, _risks(X, y))))
-        self.member = tensor(features[:, None] == np.arange(features.max() + 1))
+        self.features = features
+        self.member = single(features[:, None] == np.arange(features.max() + 1))
+        self.parameters = [single(np.where(alone, 1, _risks(X, y)))]
 
-    def forward(self, x: Tensor) -> Tensor:
-        return (x * self.weight) @ self.member
+    def forward(self, x: np.ndarray, training: bool) -> np.ndarray:
+        if training:
+            self.seen = x
+        return times(x * self.parameters[0], self.member)
+
+    def parameter_gradients(self) -> list[np.ndarray]:
+        return [(self.seen * self.gradient[:, self.features]).sum(axis=0)]
+
+    def input_gradient(self) -> np.ndarray:
+        return self.gradient[:, self.features] * self.parameters[0]
 
 
 def _risks(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -41,11 +47,9 @@ def _risks(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 class SequenceClassifier(CrossEntropyClassifier):
     """A network that reads a row's features in order; in a wide table, a category is one."""
 
-    _learner_type = CrossEntropyLearner
-
     @abstractmethod
-    def _reader(self, n_features: int, rng: np.random.Generator) -> nn.Sequential:
-        """Return the untrained network for sequences of this length."""
+    def _reader(self, n_features: int, rng: np.random.Generator) -> list[Layer]:
+        """Return the untrained layers for sequences of this length."""
 
     def fit(
         self,
@@ -59,9 +63,9 @@ class SequenceClassifier(CrossEntropyClassifier):
         self.column_groups_ = column_groups
         return super().fit(X, y, X_val, y_val)
 
-    def _network(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> nn.Sequential:
+    def _layers(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> list[Layer]:
         if self.column_groups_ is not None and X.shape[1] > MOST_UNMERGED_COLUMNS:
             names, features = np.unique(self.column_groups_, return_inverse=True)
             if len(names) < len(features):
-                return nn.Sequential(Positions(features, X, y), *self._reader(len(names), rng))
+                return [Positions(features, X, y), *self._reader(len(names), rng)]
         return self._reader(X.shape[1], rng)

@@ -1,7 +1,7 @@
 """The compiled steps of a GRU that reads one number at a time, forwards and back.
 
-Arrays are indexed by step, unit and row. Weights are indexed by output, then by (state, feature,
-bias); those of the gates hold the update gate's outputs followed by the reset gate's.
+The first index of the weights, and of `gates`, is 0 for the update gate, 1 for the reset gate and
+2 for the candidate. Weights go from (state, feature, bias) to the units.
 """
 
 from typing import Any, NamedTuple
@@ -9,94 +9,92 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ccfbench.base.jit import cached_kernel
+from ccfbench.methods.neural.layers import LINEAR
+from ccfbench.methods.neural.product import product
 
 _kernel: Any = cached_kernel(error_model="numpy", fastmath={"contract"})
 _single = np.float32
+UPDATE, RESET, CANDIDATE = range(3)
 
 
 class Trace(NamedTuple):
-    """What each step computed. `seen` and `recalled` end in lines for the feature and the bias."""
+    """What the steps computed, by step, row and unit. `recalled` is the state after its reset."""
 
-    seen: np.ndarray
-    gates: np.ndarray
+    states: np.ndarray
     recalled: np.ndarray
-    candidate: np.ndarray
+    gates: np.ndarray
 
     @classmethod
-    def empty(cls, steps: int, units: int, rows: int) -> "Trace":
+    def empty(cls, steps: int, rows: int, units: int) -> "Trace":
         """Return room for the last `steps` steps."""
-        heights = units + 2, 2 * units, units + 2, units
-        return cls(*(np.empty((steps, height, rows), _single) for height in heights))
+        room = np.empty((5, steps, rows, units), _single)
+        return cls(room[0], room[1], room[2:])
 
 
 @_kernel
 def tanh(x: Any) -> Any:
     """Return tanh to single precision, in arithmetic that vectorises as the library's does not.
 
-    It is a Padé approximant at an eighth of `x`, then the doubling formula three times.
+    It is a Padé approximant at half of `x`, then the doubling formula.
     """
-    y = min(max(x, _single(-10)), _single(10)) / _single(8)
+    y = min(max(x, _single(-10)), _single(10)) / _single(2)
     square = y * y
-    above = y * (_single(945) + square * (_single(105) + square))
-    below = _single(945) + square * (_single(420) + square * _single(15))
-    for _ in range(3):
-        above, below = _single(2) * above * below, above * above + below * below
-    return above / below
+    above = y * (_single(135135) + square * (_single(17325) + square * (_single(378) + square)))
+    below = _single(3150) + square * _single(28)
+    below = _single(135135) + square * (_single(62370) + square * below)
+    return _single(2) * above * below / (above * above + below * below)
 
 
 @_kernel
-def forward(
-    features: np.ndarray, to_gates: np.ndarray, to_candidate: np.ndarray, trace: Trace
-) -> np.ndarray:
-    """Read the features, a line a step, and return the final state."""
-    units, rows, half = len(to_candidate), features.shape[1], _single(0.5)
-    size = units * rows
-    state = np.zeros(size, _single)
-    for step in range(len(features)):
-        at = step % len(trace.seen)
-        seen, recalled = trace.seen[at].ravel(), trace.recalled[at].ravel()
-        gates, candidate = trace.gates[at].ravel(), trace.candidate[at].ravel()
-        update, reset = gates[:size], gates[size:]
-        for row in range(rows):
-            seen[size + row] = recalled[size + row] = features[step, row]
-            seen[size + rows + row] = recalled[size + rows + row] = 1
-        for i in range(size):
-            seen[i] = state[i]
-        np.dot(to_gates, trace.seen[at], trace.gates[at])
-        for i in range(2 * size):
-            gates[i] = half + half * tanh(half * gates[i])
-        for i in range(size):
+def forward(inputs: np.ndarray, weights: np.ndarray, trace: Trace) -> np.ndarray:
+    """Return the final state. `inputs` holds the feature and a 1, by step and row."""
+    rows, units, half = inputs.shape[1], weights.shape[2], _single(0.5)
+    state, zeros = np.zeros(rows * units, _single), np.zeros((1, units), _single)
+    for step in range(len(inputs)):
+        at = step % len(trace.states)
+        before, recalled = trace.states[at].ravel(), trace.recalled[at].ravel()
+        update, reset = trace.gates[UPDATE, at].ravel(), trace.gates[RESET, at].ravel()
+        for i in range(len(state)):
+            before[i] = state[i]
+        for gate in (UPDATE, RESET):
+            out = trace.gates[gate, at]
+            product(inputs[step], weights[gate, units:], zeros, out, LINEAR)
+            product(trace.states[at], weights[gate, :units], out, out, LINEAR)
+        for i in range(len(state)):
+            update[i] = half + half * tanh(half * update[i])
+            reset[i] = half + half * tanh(half * reset[i])
             recalled[i] = reset[i] * state[i]
-        np.dot(to_candidate, trace.recalled[at], trace.candidate[at])
-        for i in range(size):
+        out = trace.gates[CANDIDATE, at]
+        product(inputs[step], weights[CANDIDATE, units:], zeros, out, LINEAR)
+        product(trace.recalled[at], weights[CANDIDATE, :units], out, out, LINEAR)
+        candidate = out.ravel()
+        for i in range(len(state)):
             candidate[i] = tanh(candidate[i])
             state[i] += update[i] * (candidate[i] - state[i])
-    return state.reshape(units, rows)
+    return state.reshape(rows, units)
 
 
 @_kernel
-def backward(
-    d_final: np.ndarray, from_gates: np.ndarray, from_candidate: np.ndarray, trace: Trace
-) -> None:
-    """Replace the gates and candidates of a whole trace with the gradients of their inputs.
+def backward(d_final: np.ndarray, to_state: np.ndarray, trace: Trace) -> None:
+    """Replace the gates of a whole trace with the gradients of their inputs.
 
-    `from_gates` and `from_candidate` are the transposed weights of the state.
+    `to_state` is the state's part of the weights, each gate's transposed.
     """
-    d_state, through = d_final.flatten(), np.empty_like(d_final)
-    passed, size, one = through.ravel(), d_final.size, _single(1)
-    for step in range(len(trace.seen) - 1, -1, -1):
-        state, gates = trace.seen[step].ravel(), trace.gates[step].ravel()
-        candidate, update, reset = trace.candidate[step].ravel(), gates[:size], gates[size:]
-        for i in range(size):
+    d_states, through = d_final.copy(), np.empty_like(d_final)
+    d_state, passed, one = d_states.ravel(), through.ravel(), _single(1)
+    zeros = np.zeros((1, d_final.shape[1]), _single)
+    for step in range(len(trace.states) - 1, -1, -1):
+        state, candidate = trace.states[step].ravel(), trace.gates[CANDIDATE, step].ravel()
+        update, reset = trace.gates[UPDATE, step].ravel(), trace.gates[RESET, step].ravel()
+        for i in range(len(state)):
             d_new, new, shut = d_state[i] * update[i], candidate[i], one - update[i]
             candidate[i] = d_new * (one - new * new)
             update[i] = d_new * (new - state[i]) * shut
             d_state[i] *= shut
-        np.dot(from_candidate, trace.candidate[step], through)
-        for i in range(size):
+        product(trace.gates[CANDIDATE, step], to_state[CANDIDATE], zeros, through, LINEAR)
+        for i in range(len(state)):
             d_kept = passed[i] * reset[i]
             d_state[i] += d_kept
             reset[i] = d_kept * state[i] * (one - reset[i])
-        np.dot(from_gates, trace.gates[step], through)
-        for i in range(size):
-            d_state[i] += passed[i]
+        for gate in (UPDATE, RESET):
+            product(trace.gates[gate, step], to_state[gate], d_states, d_states, LINEAR)

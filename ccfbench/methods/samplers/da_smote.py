@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.nn.functional import softplus
+from scipy.special import expit
 
 from ccfbench.methods.neural.descent import ADVERSARIAL_BETA1, Descent
-from ccfbench.methods.neural.layers import ADVERSARIAL_LEAK, perceptron
+from ccfbench.methods.neural.layers import ADVERSARIAL_LEAK, Network, perceptron
 from ccfbench.methods.neural.oversampler import NeuralOversampler, Source, pair_widths, pairs
 from ccfbench.methods.parameters import COUNT
 
@@ -36,23 +34,23 @@ class DASMOTE(NeuralOversampler):
         "discriminator_steps": [COUNT],
     }
 
-    def _train(self, frauds: Tensor, rng: np.random.Generator) -> Source:
-        n_rows, n_features = frauds.shape
-        generator = perceptron(pair_widths(2 * n_features, n_features), rng)
-        discriminator = perceptron([n_features, 64, 32, 1], rng, ADVERSARIAL_LEAK)
+    def _train(self, frauds: np.ndarray, rng: np.random.Generator) -> Source:
+        (n_rows, n_features), size = frauds.shape, self.batch_size
+        generator = Network(*perceptron(pair_widths(2 * n_features, n_features), rng))
+        discriminator = Network(*perceptron([n_features, 64, 32, 1], rng, ADVERSARIAL_LEAK))
         generating, discriminating = (
-            Descent(network, "adam", self.learning_rate, ADVERSARIAL_BETA1)
+            Descent(network.parameters, "adam", self.learning_rate, ADVERSARIAL_BETA1)
             for network in (generator, discriminator)
         )
-
-        def source(count: int) -> Tensor:
-            return generator(pairs(frauds, count, rng))
-
+        # The gradient of cross-entropy is the probability that a row is real, less 1 if it is.
+        is_real = np.repeat(np.float32([[1], [0]]), size, axis=0)
         for _ in range(self.max_updates):
             for _ in range(self.discriminator_steps):
-                real = frauds[rng.integers(n_rows, size=self.batch_size)]
-                made = source(self.batch_size)
-                on_real, on_made = discriminator(torch.cat([real, made.detach()])).chunk(2)
-                discriminating.step((softplus(-on_real) + softplus(on_made)).mean())
-            generating.step(softplus(-discriminator(made)).mean())
-        return source
+                real = frauds[rng.integers(n_rows, size=size)]
+                made = generator.forward(pairs(frauds, size, rng))
+                errors = expit(discriminator.forward(np.vstack([real, made]))) - is_real
+                discriminating.follow(discriminator.parameter_gradients(errors / size))
+            errors = expit(discriminator.forward(made)) - 1
+            towards_real = discriminator.input_gradient(errors / size)
+            generating.follow(generator.parameter_gradients(towards_real))
+        return lambda count: generator.outputs(pairs(frauds, count, rng))

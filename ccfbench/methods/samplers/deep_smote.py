@@ -5,13 +5,10 @@ from itertools import islice
 from math import ceil
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.nn.functional import mse_loss
 
 from ccfbench.methods.neural.batches import epoch_rows
 from ccfbench.methods.neural.descent import Descent
-from ccfbench.methods.neural.layers import perceptron, tensor
+from ccfbench.methods.neural.layers import Network, perceptron, single
 from ccfbench.methods.neural.oversampler import NeuralOversampler, Source, pair_widths, pairs
 from ccfbench.methods.parameters import COUNT
 
@@ -42,17 +39,18 @@ class DeepSMOTE(NeuralOversampler):
         "give_position": ["boolean"],
     }
 
-    def _train(self, frauds: Tensor, rng: np.random.Generator) -> Source:
-        def examples(count: int) -> tuple[Tensor, Tensor]:
-            ends, position = pairs(frauds, count, rng), tensor(rng.random((count, 1)))
-            start, end = ends.chunk(2, dim=1)
-            inputs = torch.cat([ends, position], dim=1) if self.give_position else ends
-            return inputs, torch.lerp(start, end, position)
+    def _train(self, frauds: np.ndarray, rng: np.random.Generator) -> Source:
+        def examples(count: int) -> tuple[np.ndarray, np.ndarray]:
+            ends, position = pairs(frauds, count, rng), single(rng.random((count, 1)))
+            start, end = np.hsplit(ends, 2)
+            inputs = np.hstack([ends, position]) if self.give_position else ends
+            return inputs, start + position * (end - start)
 
         inputs, targets = examples(self.n_pairs)
-        network = perceptron(pair_widths(inputs.shape[1], frauds.shape[1]), rng)
-        descent = Descent(network, "adam", self.learning_rate)
+        network = Network(*perceptron(pair_widths(inputs.shape[1], frauds.shape[1]), rng))
+        descent = Descent(network.parameters, "adam", self.learning_rate)
         updates = self.epochs * ceil(self.n_pairs / self.batch_size)
         for rows in islice(epoch_rows(self.n_pairs, self.batch_size, rng), updates):
-            descent.step(mse_loss(network(inputs[rows]), targets[rows]))
-        return lambda count: network(examples(count)[0])
+            errors = network.forward(inputs[rows]) - targets[rows]
+            descent.follow(network.parameter_gradients(2 * errors / errors.size))
+        return lambda count: network.outputs(examples(count)[0])

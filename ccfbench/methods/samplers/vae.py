@@ -5,11 +5,10 @@ from itertools import islice
 from math import ceil
 
 import numpy as np
-from torch import Tensor, nn
 
 from ccfbench.methods.neural.batches import epoch_rows
 from ccfbench.methods.neural.descent import Descent
-from ccfbench.methods.neural.layers import normal, perceptron
+from ccfbench.methods.neural.layers import Network, perceptron
 from ccfbench.methods.neural.oversampler import NeuralOversampler, Source
 from ccfbench.methods.parameters import COUNT
 
@@ -43,18 +42,31 @@ class VAESampler(NeuralOversampler):
         "max_updates": [COUNT],
     }
 
-    def _train(self, frauds: Tensor, rng: np.random.Generator) -> Source:
+    def _train(self, frauds: np.ndarray, rng: np.random.Generator) -> Source:
         n_rows, n_features = frauds.shape
-        encoder = perceptron([n_features, 64, 32, 2 * self.latent_size], rng)
-        decoder = perceptron([self.latent_size, 32, 64, n_features], rng)
-        descent = Descent(nn.ModuleList([encoder, decoder]), "adam", self.learning_rate)
+        encoder = Network(*perceptron([n_features, 64, 32, 2 * self.latent_size], rng))
+        decoder = Network(*perceptron([self.latent_size, 32, 64, n_features], rng))
+        descent = Descent(encoder.parameters + decoder.parameters, "adam", self.learning_rate)
+
+        def noise(count: int) -> np.ndarray:
+            return rng.standard_normal((count, self.latent_size), np.float32)
+
         updates = min(self.epochs * ceil(n_rows / self.batch_size), self.max_updates)
         for rows in islice(epoch_rows(n_rows, self.batch_size, rng), updates):
-            real = frauds[rows]
-            mean, log_variance = encoder(real).chunk(2, dim=1)
-            log_variance = log_variance.clamp(max=MOST_LOG_VARIANCE)
-            deviation = (log_variance / 2).exp()
-            error = decoder(mean + deviation * normal(rng, *mean.shape)) - real
-            divergence = (mean * mean + deviation * deviation - log_variance - 1).sum() / 2
-            descent.step(((error * error).sum() + divergence) / len(rows))
-        return lambda count: decoder(normal(rng, count, self.latent_size))
+            descent.follow(gradients(encoder, decoder, frauds[rows], noise(len(rows))))
+        return lambda count: decoder.outputs(noise(count))
+
+
+def gradients(
+    encoder: Network, decoder: Network, real: np.ndarray, noise: np.ndarray
+) -> list[np.ndarray]:
+    """Return the gradients of squared error plus KL divergence, the encoder's first."""
+    mean, log_variance = np.hsplit(encoder.forward(real), 2)
+    deviation = np.exp(np.minimum(log_variance, MOST_LOG_VARIANCE) / 2)
+    errors = 2 * (decoder.forward(mean + deviation * noise) - real) / len(real)
+    of_decoder = decoder.parameter_gradients(errors)
+    d_code = decoder.layers[0].input_gradient()
+    d_mean = d_code + mean / len(real)
+    d_log_variance = (d_code * noise * deviation + (deviation**2 - 1) / len(real)) / 2
+    d_log_variance *= log_variance <= MOST_LOG_VARIANCE
+    return encoder.parameter_gradients(np.hstack([d_mean, d_log_variance])) + of_decoder
