@@ -19,7 +19,7 @@ from ccfbench.catalog.target import Target, named_target
 
 NEEDS = ("validation", "folds", "class_counts", "column_groups")
 INPUTS = {
-    "classifiers": ("dense", "frame", "native"),
+    "classifiers": ("dense", "sparse", "frame", "native"),
     **dict.fromkeys(registry.STEP_KINDS, ("dense", "frame")),
 }
 # Other libraries' names for `random_state`. If the user has set one, we set none.

@@ -26,7 +26,7 @@ class Entry:
     label
         The name as papers print it.
     accepts
-        How it wants its rows: ``dense``, ``frame`` or ``native``.
+        How it wants its rows: ``dense``, ``sparse``, ``frame`` or ``native``.
     extra
         The package's extra that installs its library.
     params, stock_params

@@ -35,7 +35,7 @@ class FittedClassifier:
         for start in range(0, len(matrix.X), SCORED_AT_ONCE):
             rows = as_input(matrix.take(slice(start, start + SCORED_AT_ONCE)), self.accepts)
             # In single precision, probabilities would round to 1 and tie where they should not.
-            rows = np.asarray(rows, np.float64) if self.accepts == "dense" else rows
+            rows = np.asarray(rows, np.float64) if isinstance(rows, np.ndarray) else rows
             results.append(np.asarray(method(rows)))
         return np.concatenate(results)
 

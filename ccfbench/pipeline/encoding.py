@@ -17,6 +17,8 @@ RARE_SHARE = 0.01
 # A classifier with native categories gets up to this many levels; of more, only the common ones.
 NATIVE_LEVELS, NATIVE_RARE_SHARE = 255, 0.001
 MEDIAN_SAMPLE = 20_000
+# A matrix is sparse if it is this wide, and at most this share of it differs from the usual values.
+SPARSE_COLUMNS, SPARSE_SHARE, SPARSE_SAMPLE = 200, 0.25, 1000
 BINARY = np.array([0.0, 1.0])
 
 
@@ -41,7 +43,18 @@ class Encoding:
             else:
                 columns += _number(name, source, train, scaled, scale)
         huge = len(train) * len(columns) > SINGLE_PRECISION_ABOVE
-        return cls(columns, levels, np.float32 if huge else np.float64)
+        encoding = cls(columns, levels, np.float32 if huge else np.float64)
+        return encoding._with_usual_values(features, train)
+
+    def _with_usual_values(self, features: Features, train: np.ndarray) -> "Encoding":
+        if len(self.columns) < SPARSE_COLUMNS:
+            return self
+        sample = self.apply(features, train[:: 1 + len(train) // SPARSE_SAMPLE]).X
+        usual = np.quantile(sample, 0.5, axis=0, method="lower")
+        if (sample != usual).mean() > SPARSE_SHARE:
+            return self
+        marked = zip(self.columns, usual.tolist(), strict=True)
+        return replace(self, columns=[replace(column, usual=value) for column, value in marked])
 
     def apply(self, features: Features, rows: np.ndarray) -> Matrix:
         """Return the matrix of some rows, of the training table or of any with its features."""

@@ -1,4 +1,4 @@
-"""A matrix in the form that a component accepts: itself, or a DataFrame with true categories.
+"""A matrix in the form that a component accepts: itself, sparse, or a DataFrame with categories.
 
 Samplers and classifiers that want a DataFrame get one decoded from the shared matrix. So any
 sampler can precede any classifier, and their inputs differ in form only.
@@ -9,10 +9,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ccfbench.pipeline.matrix import UNSEEN, Category, Column, Matrix, find, nearest, row_hashes
 
 OTHER = "(other)"
+ARRAYS = ("dense", "sparse")
+VALUES_AT_ONCE = 2**17
 
 
 def _whole_categories(matrix: Matrix) -> dict[Category, list[int]]:
@@ -43,9 +46,30 @@ def _decoded(matrix: Matrix, category: Category, at: list[int]) -> pd.Categorica
     return pd.Categorical.from_codes(level[codes], [*names, OTHER])
 
 
+def _compressed(matrix: Matrix) -> sparse.csr_matrix:
+    """Return each value less its column's usual one, which leaves mostly zeros."""
+    X, usual = np.asarray(matrix.X), np.array([c.usual for c in matrix.columns], matrix.X.dtype)
+    values, columns, counts = [], [], [np.zeros(1, np.intp)]
+    step = 1 + VALUES_AT_ONCE // len(usual)
+    for start in range(0, len(X), step):
+        block = X[start : start + step]
+        at = np.flatnonzero(block != usual)
+        row, column = np.divmod(at.astype(np.int32), len(usual))
+        values.append(block.take(at) - usual[column])
+        columns.append(column)
+        counts.append(np.bincount(row, minlength=len(block)))
+    parts = np.concatenate(values), np.concatenate(columns), np.concatenate(counts).cumsum()
+    return sparse.csr_matrix(parts, X.shape, dtype=np.float64)
+
+
 def as_input(matrix: Matrix, accepts: str) -> Any:
-    """Return rows as a ``dense`` array, a ``frame``, or a ``native`` one: unscaled, with gaps."""
-    if accepts == "dense":
+    """Return rows as a ``dense`` array, a ``frame``, or a ``native`` one: unscaled, with gaps.
+
+    ``sparse`` is dense too, unless the table is wide and mostly empty.
+    """
+    if accepts == "sparse" and matrix.columns[0].usual is not None:
+        return _compressed(matrix)
+    if accepts in ARRAYS:
         return np.asarray(matrix.X)
     matrix = replace(matrix, codes=matrix.codes or {})
     categories, made = _whole_categories(matrix), {}

@@ -45,6 +45,8 @@ class Column:
         For a category, the value of each code.
     limits
         Values beyond these are drawn in, keeping their order.
+    usual
+        In a wide table that is mostly empty, the value that most rows have here. Otherwise None.
     """
 
     name: str
@@ -57,6 +59,7 @@ class Column:
     centre: float = 0.0
     spread: float = 1.0
     limits: tuple[float, float] = (-np.inf, np.inf)
+    usual: float | None = None
 
     def values(self, source: np.ndarray) -> np.ndarray:
         """Encode a feature's numbers or codes."""

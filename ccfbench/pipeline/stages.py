@@ -12,7 +12,7 @@ from ccfbench.pipeline.cuts import cut, outer_rows
 from ccfbench.pipeline.encoding import Encoding
 from ccfbench.pipeline.facts import StepFacts
 from ccfbench.pipeline.features import NO_FEATURES, NewFeatures, check_looks_only_back, new_features
-from ccfbench.pipeline.frames import as_input, needs_codes, with_codes
+from ccfbench.pipeline.frames import ARRAYS, as_input, needs_codes, with_codes
 from ccfbench.pipeline.learning import learn
 from ccfbench.pipeline.matrix import Matrix, class_counts, find, row_hashes
 from ccfbench.pipeline.scratch import Scratch
@@ -89,7 +89,7 @@ def prepared(stage: Stage | None, scratch: Scratch, accepts: str = "dense") -> P
     """Return a stage's training rows, with what a component that `accepts` them so will need."""
     assert stage is not None
     data: Prepared = compute(stage, scratch)
-    if accepts == "dense" or not needs_codes(data.matrix):
+    if accepts in ARRAYS or not needs_codes(data.matrix):
         return data
     real = prepared(stage.encoded, scratch)
     matrix = with_codes(data.matrix, data.y, data.through_steps(real.matrix), real.y)

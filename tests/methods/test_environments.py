@@ -1,6 +1,5 @@
 """Methods on machines that lack a writable cache."""
 
-
 import numba.core.caching
 
 from ccfbench.base.jit import cached_kernel

@@ -10,14 +10,14 @@ from typing import Any, Literal
 import numpy as np
 from imblearn import over_sampling
 from scipy import sparse
-from sklearn.utils import gen_batches
+from sklearn.utils import check_random_state, gen_batches
 
 from ccfbench.base.errors import NotApplicable
 from ccfbench.methods.neighbours.search import Search
 from ccfbench.methods.samplers.bases import OwnQuotas, Rows, dense
 from ccfbench.methods.samplers.counts import OVER, require_neighbours
 
-ROWS_AT_ONCE = 1024
+VALUES_AT_ONCE = 2**15
 
 
 def no_legitimate_neighbours(k: int) -> NotApplicable:
@@ -75,18 +75,25 @@ class SMOTE(_Interpolator, over_sampling.SMOTE):
     """
 
     def _resample(self, X: Any, y: np.ndarray) -> Rows:
+        """Make the library's draws, and write by blocks into the result, with no other copy."""
         self._require_frauds(y, "k_neighbors")
-        return super()._resample(X, y)
-
-    def _generate_samples(self, X: Any, frauds: Any, neighbours: Any, *draws: Any) -> Any:
-        """The library's arithmetic by blocks, so that its six temporary copies stay in cache."""
-        generate, (rows, columns, steps, *rest) = super()._generate_samples, draws
         if sparse.issparse(X):
-            return generate(X, frauds, neighbours, *draws)
-        new = np.empty((len(rows), X.shape[1]), X.dtype)
-        for at in gen_batches(len(rows), ROWS_AT_ONCE):
-            new[at] = generate(X, frauds, neighbours, rows[at], columns[at], steps[at], *rest)
-        return new
+            return super()._resample(X, y)
+        self._validate_estimator()
+        wanted = {label: count for label, count in self.sampling_strategy_.items() if count}
+        result, filled = np.empty((len(X) + sum(wanted.values()), X.shape[1]), X.dtype), len(X)
+        result[:filled] = X
+        for label, count in wanted.items():
+            frauds, rng = X[y == label], check_random_state(self.random_state)
+            neighbours = self.nn_k_.fit(frauds).kneighbors(frauds, return_distance=False)[:, 1:]
+            drawn, steps = rng.randint(neighbours.size, size=count), rng.uniform(size=(count, 1))
+            starts, ends = drawn // neighbours.shape[1], neighbours.ravel()[drawn]
+            new, filled = result[filled : filled + count], filled + count
+            for at in gen_batches(count, 1 + VALUES_AT_ONCE // X.shape[1]):
+                start = frauds[starts[at]]
+                new[at] = start + steps[at] * (frauds[ends[at]] - start)
+        labels = np.repeat(np.array(list(wanted), dtype=y.dtype), list(wanted.values()))
+        return result, np.concatenate([y, labels])
 
 
 class ADASYN(_Interpolator, over_sampling.ADASYN):
