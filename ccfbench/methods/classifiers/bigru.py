@@ -23,8 +23,8 @@ class BiGRU(SequenceClassifier):
     -----
     The study does not say what the sequence is, and its data cannot link one card's
     transactions. Each row is therefore a sequence of its own features, one number a step.
-    Past 64 columns, the one-hot columns of a category become one step, at which each level has a
-    learnt value. The network is slow to learn the few hard rows of a large table, so unless
+    The one-hot columns of a category become one step, at which each level has a learnt value.
+    The network is slow to learn the few hard rows of a large table, so unless
     `epochs` is given, rows are drawn by their current error and weighted back.
     """
 

@@ -32,6 +32,8 @@ class CNN(SequenceClassifier):
     patience: int = 5
     batch_size: int = 64
 
+    # Up to here a position for every column is affordable, and on BankSim it scores better.
+    _most_unmerged_columns = 64
     _parameter_constraints = {
         **SequenceClassifier._parameter_constraints,
         "filters": [COUNT],

@@ -8,9 +8,6 @@ import numpy as np
 from ccfbench.methods.neural.classifier import CrossEntropyClassifier
 from ccfbench.methods.neural.layers import Layer, single, times
 
-# Up to here, a position for every column is affordable, and on BankSim it scores better.
-MOST_UNMERGED_COLUMNS = 64
-
 
 class Positions(Layer):
     """Merges each feature's columns into one number, so that a category's levels are learnt values.
@@ -45,7 +42,10 @@ def _risks(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 class SequenceClassifier(CrossEntropyClassifier):
-    """A network that reads a row's features in order; in a wide table, a category is one."""
+    """A network that reads a row's features in order."""
+
+    # In a table with more columns than this, each category takes one position.
+    _most_unmerged_columns = 0
 
     @abstractmethod
     def _reader(self, n_features: int, rng: np.random.Generator) -> list[Layer]:
@@ -64,7 +64,7 @@ class SequenceClassifier(CrossEntropyClassifier):
         return super().fit(X, y, X_val, y_val)
 
     def _layers(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> list[Layer]:
-        if self.column_groups_ is not None and X.shape[1] > MOST_UNMERGED_COLUMNS:
+        if self.column_groups_ is not None and X.shape[1] > self._most_unmerged_columns:
             names, features = np.unique(self.column_groups_, return_inverse=True)
             if len(names) < len(features):
                 return [Positions(features, X, y), *self._reader(len(names), rng)]
