@@ -4,32 +4,68 @@ import math
 from dataclasses import dataclass, replace
 
 from ccfbench.catalog.component import Component
-from ccfbench.data.info import DataInfo
 from ccfbench.plan.fits import Search, Training
-from ccfbench.plan.plan import Plan
-from ccfbench.plan.stages import SINGLE_PRECISION_ABOVE, AddFeatures, Apply, FitMember, Stage
+from ccfbench.plan.plan import Plan, PlannedData
+from ccfbench.plan.stages import (
+    SINGLE_PRECISION_ABOVE,
+    SPARSE_COLUMNS,
+    SPARSE_SHARE,
+    AddFeatures,
+    Apply,
+    FitMember,
+    Stage,
+)
 
 COPIES_IN_A_FIT = 3.0  # The training matrix, and what a library makes of it.
 CELL_SECONDS, ENCODE_COST = 0.008, 0.03
 COLUMNS_PER_ENTITY = 20  # About what a feature step adds.
+VALUES_PER_FILLED_CELL = 2.5  # In a sparse matrix: the value, its indicator, perhaps a frequency.
+SAMPLED_ROWS = 1000
 # Pruning saves about as much as the costlier settings of a space add.
 CANDIDATE_COST, BRIEF_CANDIDATE_COST = 1.0, 0.3
 
 
 @dataclass(frozen=True)
 class Shape:
-    """The size of a training matrix."""
+    """The size of a training matrix.
+
+    Attributes
+    ----------
+    columns, features, filled
+        A row's encoded columns, its source columns, and how many of those are not empty.
+    """
 
     legitimate: float
     frauds: float
     columns: int
+    features: int
+    filled: float
 
     @classmethod
-    def of(cls, info: DataInfo, max_levels: int) -> "Shape":
-        widths = (
-            1 if levels <= 2 else min(levels, max_levels) for levels in info.features.values()
+    def of(cls, data: PlannedData, max_levels: int) -> "Shape":
+        info = data.info
+        columns = sum(1 if n <= 2 else min(n, max_levels) for n in info.features.values())
+        filled: float = len(info.features)
+        if data.dataset is not None:
+            present = data.dataset.features.iloc[:: 1 + info.rows // SAMPLED_ROWS].notna()
+            columns, filled = columns + int((~present).any().sum()), present.mean().sum()
+        return cls(info.rows - info.frauds, info.frauds, columns, len(info.features), filled)
+
+    def widened(self, columns: int) -> "Shape":
+        return replace(
+            self,
+            columns=self.columns + columns,
+            features=self.features + columns,
+            filled=self.filled + columns,
         )
-        return cls(info.rows - info.frauds, info.frauds, sum(widths))
+
+    def values_as(self, accepts: str) -> float:
+        """Return how many values a component gets that accepts its rows in this form."""
+        if accepts in ("frame", "native"):
+            return self.rows * self.features
+        stored = VALUES_PER_FILLED_CELL * self.filled
+        is_sparse = self.columns >= SPARSE_COLUMNS and stored <= SPARSE_SHARE * self.columns
+        return self.rows * stored if accepts == "sparse" and is_sparse else self.values
 
     @property
     def rows(self) -> float:
@@ -40,7 +76,7 @@ class Shape:
         return self.rows * self.columns
 
     def part(self, share: float) -> "Shape":
-        return Shape(self.legitimate * share, self.frauds * share, self.columns)
+        return replace(self, legitimate=self.legitimate * share, frauds=self.frauds * share)
 
     def at_most(self, rows: int | None) -> "Shape":
         return self.part(rows / self.rows) if rows and rows < self.rows else self
@@ -51,12 +87,14 @@ class Shape:
             "under": self.frauds,
             "between": math.sqrt(self.legitimate * self.frauds),
         }.get(step.entry.grows)
-        return self if each is None else Shape(each, each, self.columns)
+        return self if each is None else replace(self, legitimate=each, frauds=each)
 
 
 def _seconds(component: Component | None, shape: Shape) -> float:
-    fixed, per_million, *cap = component.entry.cost if component else (0, 0)
-    return min([fixed + per_million * shape.values / 1e6, *cap])
+    if component is None:
+        return 0
+    fixed, per_million, *cap = component.entry.cost
+    return min([fixed + per_million * shape.values_as(component.entry.accepts) / 1e6, *cap])
 
 
 class Costs:
@@ -64,20 +102,21 @@ class Costs:
 
     def __init__(self, plan: Plan) -> None:
         self._data = {data.key: data for data in plan.data}
-        self._max_levels = plan.grid.prepare.max_levels
+        max_levels = plan.grid.prepare.max_levels
+        self._whole = {data.key: Shape.of(data, max_levels) for data in plan.data}
         self._shapes: dict[str, Shape] = {}
 
     def _before(self, stage: Stage) -> Shape:
         if stage.parent:
             return self.shape(stage.parent)
-        return Shape.of(self._data[stage.operation.data].info, self._max_levels)  # type: ignore[union-attr]
+        return self._whole[stage.operation.data]  # type: ignore[union-attr]
 
     def shape(self, stage: Stage) -> Shape:
         if stage.key not in self._shapes:
             operation, shape = stage.operation, self._before(stage)
             if isinstance(operation, AddFeatures):
                 entities = max(1, len(self._data[operation.data].info.entities))
-                shape = replace(shape, columns=shape.columns + COLUMNS_PER_ENTITY * entities)
+                shape = shape.widened(COLUMNS_PER_ENTITY * entities)
             elif isinstance(operation, Apply):
                 shape = shape.after(operation.step)
             elif not isinstance(operation, FitMember):

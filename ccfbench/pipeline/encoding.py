@@ -9,7 +9,7 @@ import pandas as pd
 from ccfbench.data.wild import fences
 from ccfbench.pipeline.matrix import BLOCK_ROWS, MISSING, UNSEEN, Category, Column, Matrix
 from ccfbench.plan.grid import PrepareOptions
-from ccfbench.plan.stages import SINGLE_PRECISION_ABOVE
+from ccfbench.plan.stages import SINGLE_PRECISION_ABOVE, SPARSE_COLUMNS, SPARSE_SHARE
 
 Features = Mapping[str, np.ndarray | pd.Categorical]
 
@@ -17,8 +17,7 @@ RARE_SHARE = 0.01
 # A classifier with native categories gets up to this many levels; of more, only the common ones.
 NATIVE_LEVELS, NATIVE_RARE_SHARE = 255, 0.001
 MEDIAN_SAMPLE = 20_000
-# A matrix is sparse if it is this wide, and at most this share of it differs from the usual values.
-SPARSE_COLUMNS, SPARSE_SHARE, SPARSE_SAMPLE = 200, 0.25, 1000
+SPARSE_SAMPLE = 1000
 BINARY = np.array([0.0, 1.0])
 
 

@@ -16,6 +16,8 @@ from ccfbench.plan.splitting.splits import Split
 
 DEFAULT_INNER_FOLDS = 3
 SINGLE_PRECISION_ABOVE = 100e6  # Values in an encoded training matrix.
+# A matrix is sparse if it is this wide, and at most this share of it differs from the usual values.
+SPARSE_COLUMNS, SPARSE_SHARE = 200, 0.25
 
 
 @dataclass(frozen=True)

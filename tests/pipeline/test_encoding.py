@@ -96,3 +96,34 @@ def test_a_classifier_that_needs_standardised_rows_makes_them_if_the_grid_does_n
     raw = {"use": "elm", "standardise": False}
     table = run(frame, classifiers=["elm", raw], prepare={"scale": "none"}).table
     assert table.roc_auc[0] > 0.9 > table.roc_auc[1]
+
+
+def mostly_empty(rows=1500, columns=120):
+    rng = np.random.default_rng(0)
+    values = np.where(rng.random((rows, columns)) < 0.1, rng.normal(size=(rows, columns)), np.nan)
+    fraud = np.nansum(values[:, :20], axis=1) + rng.normal(size=rows) > 2
+    return pd.DataFrame(values).add_prefix("x").assign(fraud=fraud.astype(int))
+
+
+def test_a_mostly_empty_table_is_sparse_and_loses_nothing():
+    features = {name: column.to_numpy() for name, column in mostly_empty().items()}
+    rows = np.arange(1500)
+    matrix = Encoding.learn(features, rows, PrepareOptions()).apply(features, rows)
+    compressed = as_input(matrix, "sparse")
+    assert compressed.nnz < 0.11 * matrix.X.size
+    restored = compressed.toarray() + [column.usual for column in matrix.columns]
+    np.testing.assert_allclose(restored, matrix.X, atol=1e-12)
+    full = {name: np.where(np.isnan(values), rows, values) for name, values in features.items()}
+    full |= {f"{name} again": values for name, values in full.items()}
+    matrix = Encoding.learn(full, rows, PrepareOptions()).apply(full, rows)
+    assert isinstance(as_input(matrix, "sparse"), np.ndarray)
+
+
+def test_sparse_rows_give_logistic_regression_the_same_scores(run):
+    classifiers = [
+        {"use": "lr", "name": form, "accepts": form, "tol": 1e-10} for form in ("dense", "sparse")
+    ]
+    results = run(mostly_empty(), samplers=["smote"], classifiers=[*classifiers, "xgboost"])
+    dense, sparse = (results.scores(method=f"smote + {f}").score for f in ("dense", "sparse"))
+    np.testing.assert_allclose(sparse, dense, atol=1e-4)
+    assert results.table.roc_auc.min() > 0.7
