@@ -182,3 +182,11 @@ def test_plain_and_untidy_numbers_are_read_alike(text, tmp_path):
     np.testing.assert_array_equal(
         read_new(rules, tmp_path / "new.csv").features.x, [1.5, np.nan, 3]
     )
+
+
+def test_a_stray_quote_does_not_swallow_rows_beside_columns_of_numbers(transactions, tmp_path):
+    known = transactions[["shop", "amount", "fraud"]].assign(fee=np.arange(400) % 7 / 4)
+    rules = datasets.load(DataSpec("known", data=known, target="fraud")).rules
+    (tmp_path / "new.csv").write_text('shop,amount,fee\n"fuel,1.5,1\nfood,2.5,2\n"bar,3.5,3\n')
+    with pytest.raises(UserError, match="row 1, a quote opens"):
+        read_new(rules, tmp_path / "new.csv")

@@ -157,8 +157,7 @@ def parse(
                 raise UserError(irregular.fault or WRONG_ENCODING.format(file.encoding)) from error
             raise
     if table.num_rows < expected:
-        text = [key for key, kind in zip(keys, kinds, strict=True) if kind == pa.string()]
-        _check_quotes(table.select(text), dialect.delimiter)
+        _check_quotes(table, dialect.delimiter)
     return table.rename_columns(names), irregular.notes()
 
 
@@ -196,6 +195,8 @@ class _IrregularRows:
 def _check_quotes(table: pa.Table, delimiter: str) -> None:
     """Refuse a cell that holds whole rows, which a stray quote would otherwise swallow."""
     for column in table.columns:
+        if column.type != pa.string():
+            continue
         for row in pc.indices_nonzero(pc.match_substring(column, "\n")).to_pylist():
             cell = column[row].as_py().rstrip()
             marks = cell.count(delimiter)
