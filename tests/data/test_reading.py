@@ -203,6 +203,20 @@ def test_zip_archives(tmp_path):
     assert list(read_table(path, member="b.csv")) == ["x", "y"]
 
 
+def test_a_zip_member_may_be_named_from_the_current_folder(tmp_path):
+    with zipfile.ZipFile(tmp_path / "t.zip", "w") as archive:
+        archive.writestr("./a.csv", PLAIN)
+    assert read_table(tmp_path / "t.zip").to_dict("list") == EXPECTED
+
+
+def test_a_zip_archive_that_python_cannot_unpack_is_explained(tmp_path):
+    with zipfile.ZipFile(tmp_path / "t.zip", "w") as archive:
+        archive.writestr("a.csv", PLAIN)
+        archive.getinfo("a.csv").compress_type = 9
+    with pytest.raises(UserError, match=r"Deflate64.*Unpack it first"):
+        read_table(tmp_path / "t.zip")
+
+
 def test_parquet_types(tmp_path):
     stored = {"price": [Decimal("1.50"), None], "day": [date(2024, 1, 2)] * 2, "ok": [True, None]}
     pq.write_table(pa.table(stored), tmp_path / "t.parquet")

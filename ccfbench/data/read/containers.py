@@ -24,6 +24,8 @@ _VAGUE_SUFFIXES = {".txt", ".dat", ".data", ".zip", ".gz"}
 _HIDDEN = (".", "_SUCCESS", "_temporary", "_metadata", "_common", "_delta", "__MACOSX", "~$")
 P = TypeVar("P", bound=PurePath)
 _ZIP = b"PK\x03\x04"
+# The method with which Windows zips large files.
+_DEFLATE64 = 9
 _OPENERS: dict[bytes, Any] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -61,8 +63,9 @@ def tables_among(paths: list[P]) -> list[P]:
     return shown
 
 
-def _member(archive: zipfile.ZipFile, wanted: str | None) -> str:
-    paths = [PurePosixPath(name) for name in archive.namelist() if not name.endswith("/")]
+def _member(archive: zipfile.ZipFile, wanted: str | None) -> zipfile.ZipInfo:
+    files = {PurePosixPath(info.filename): info for info in archive.infolist() if not info.is_dir()}
+    paths = list(files)
     tables = [path for path in paths if path.name == wanted] or tables_among(paths)
     if len(tables) != 1:
         names = ", ".join(path.name for path in (tables or paths)[:8]) or "nothing"
@@ -70,9 +73,12 @@ def _member(archive: zipfile.ZipFile, wanted: str | None) -> str:
             f"The archive must hold one table, and holds {names}. Unpack it, and give one file "
             "or the folder."
         )
-    if archive.getinfo(str(tables[0])).flag_bits & 1:
+    member = files[tables[0]]
+    if member.flag_bits & 1:
         raise UserError("The archive has a password. Unpack it first.")
-    return str(tables[0])
+    if member.compress_type == _DEFLATE64:
+        raise UserError("The archive uses Deflate64, which Python cannot read. Unpack it first.")
+    return member
 
 
 @contextmanager
