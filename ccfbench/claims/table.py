@@ -53,8 +53,11 @@ def _field(heading: str) -> str | None:
 def _as_text(source: str | Path | pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """Return every cell as it is written, since trailing zeros are digits too."""
     if isinstance(source, pd.DataFrame):
-        has_names = not pd.api.types.is_integer_dtype(source.index)
-        cells = from_frame(source.reset_index(names="name") if has_names else source)
+        if not pd.api.types.is_integer_dtype(source.index):
+            # Each level is a part of the claim's name, as `_field` passes over the brackets.
+            headings = [f"name (index {level + 1})" for level in range(source.index.nlevels)]
+            source = source.reset_index(names=headings)
+        cells = from_frame(source)
     else:
         path = Path(source).expanduser()
         if not path.is_file():
@@ -101,9 +104,8 @@ def read_claims(source: str | Path | pd.DataFrame) -> ClaimTable:
         notes = [*notes, f"Columns that were not used: {', '.join(unused)}."]
     claims = []
     for row, cells in enumerate(table.to_numpy(), start=1):
-        claim = _claim(
-            [(f, cell) for f, cell in zip(fields, cells, strict=True) if f and cell], row
-        )
+        filled = [(f, cell) for f, cell in zip(fields, cells, strict=True) if f and cell]
+        claim = _claim(filled, row)
         if claim.keys() & SCORES:
             claims.append(claim)
         else:

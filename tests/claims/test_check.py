@@ -112,6 +112,12 @@ def test_a_row_of_a_frame_may_name_its_own_data():
     assert [(c.name, c.verdict) for c in checked] == [("whole", "resampled"), ("own", "possible")]
 
 
+@pytest.mark.parametrize("index", [["model", "name"], ["model"]])
+def test_every_level_of_an_index_names_the_claim(index):
+    frame = pd.DataFrame({"model": ["rf"], "name": ["smote"], "recall": [0.8]}).set_index(index)
+    assert [each.name for each in ccfbench.check(frame, dataset="european")] == ["rf, smote"]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
