@@ -18,11 +18,6 @@ PER_ROW = (
     *("accuracy", "error_rate", "specificity", "fpr", "brier", "log_loss", "ece"),
     *("precision_genuine", "recall_genuine", "f1_genuine"),
 )
-# Ranges with one end, which a manifest cannot hold.
-OPEN_RANGES = {
-    "savings": (-math.inf, 1.0),
-    **dict.fromkeys(("lr_plus", "lr_minus", "diagnostic_odds_ratio", "log_loss"), (0.0, math.inf)),
-}
 
 
 def chosen_options(defaults: Mapping[str, Any], given: Mapping[str, Any]) -> ReportOptions:

@@ -20,10 +20,9 @@ from ccfbench.analysis.design import (
     select,
 )
 from ccfbench.analysis.inputs.held_out import StoredRows
+from ccfbench.analysis.inputs.run_metrics import find_metric, usual_metrics
 from ccfbench.analysis.inputs.splits import Gathered, gather
 from ccfbench.analysis.options import (
-    OPEN_RANGES,
-    apparent_bounds,
     check_alpha,
     chosen_options,
     default_rope,
@@ -37,8 +36,7 @@ from ccfbench.analysis.questions.recommendation import Effort, recommend
 from ccfbench.analysis.result import HONEST, Analysis, main_pairs
 from ccfbench.analysis.stats.judge import Judge
 from ccfbench.analysis.values import Contrasts, Criteria, MethodPair, Metric, Ranking
-from ccfbench.base.errors import UserError, suggest
-from ccfbench.catalog import registry
+from ccfbench.base.errors import UserError
 from ccfbench.plan.report_options import ReportOptions
 
 if TYPE_CHECKING:
@@ -48,10 +46,6 @@ NO_RESAMPLING = Control("none", "sampler")
 NO_FEATURES = Control("none", "features")
 # The threshold that is tuned for each metric.
 TUNED_FOR = {"f1": "f1", "savings": "cost"}
-USUAL_METRICS = (
-    *("average_precision", "roc_auc", "f1", "mcc", "precision", "recall"),
-    *("savings", "net_savings", "card_precision_at_k"),
-)
 
 
 def analyse(
@@ -114,49 +108,12 @@ class Analyst:
 
     def metric(self, name: str | None = None) -> Metric:
         """Return the metric of this name or label; by default the grid's."""
-        known = self.run.manifest["metrics"]
-        name = name or self.grid.get("metric") or "average_precision"
-        by_label = {about["label"]: key for key, about in known.items()}
-        found = matches(name, known) or [by_label[label] for label in matches(name, by_label)]
-        if not found:
-            raise UserError(f"This run has no metric {name!r}. {suggest(name, known)}")
-        name, about = found[0], known[found[0]]
-        if not about.get("direction_known", True):
-            raise UserError(
-                f"Methods cannot be ranked by {name!r}: it is not known whether higher is better. "
-                "Set `higher_is_better` for it in the grid, or end the function's name with "
-                "_score or _loss, and run again; nothing will be refitted."
-            )
-        own = self._is_own(name)
-        usual = OPEN_RANGES.get(name)
-        if own:
-            usual = apparent_bounds(self.run.table[name], about["higher_is_better"])
-        bounds = about.get("bounds") or usual
-        return Metric(
-            name,
-            about["label"],
-            about["higher_is_better"],
-            about["uses_threshold"],
-            (bounds[0], bounds[1]) if bounds else None,
-            own,
-        )
-
-    def _is_own(self, metric: str) -> bool:
-        about = self.run.manifest["metrics"][metric]
-        return about.get("own", metric not in registry.table("metrics"))
+        return find_metric(self.run, name or self.grid.get("metric") or "average_precision")
 
     def shown_metrics(self, *first: Metric) -> list[Metric]:
         """Return these metrics, and then those that a report shows beside its headline."""
-        known = self.run.manifest["metrics"]
-        own = [name for name in known if self._is_own(name)]
-        usual = [
-            name
-            for name in (*USUAL_METRICS, *own)
-            if name in known
-            and known[name].get("direction_known", True)
-            and self.table[name].notna().any()
-        ]
-        return list(dict.fromkeys([*first, *map(self.metric, self.options.metrics or usual)]))
+        names = self.options.metrics or usual_metrics(self.run, self.table)
+        return list(dict.fromkeys([*first, *map(self.metric, names)]))
 
     @_once
     def cells(self, metric: Metric, protocol: str = HONEST) -> pd.DataFrame:
@@ -294,34 +251,40 @@ class Analyst:
         ranked = {m for e in self.gathered(metric).evidence.values() for m in e.methods}
         if control.factor != "method" or control.name in ranked:
             return control, []
-        # A column of scores makes no decision of its own, so it has results at other thresholds.
+        return self._stand_in(control, metric, design, ranked)
+
+    def _stand_in(
+        self, control: Control, metric: Metric, design: pd.DataFrame, ranked: set[str]
+    ) -> tuple[Control, list[str]]:
+        """Replace an unranked control by the same model at another threshold, if there is one.
+
+        A column of scores makes no decision of its own, so it has results only at other thresholds.
+        """
         others = design[(design["model"] == control.name) & design.index.isin(ranked)]
-        if others.empty:
-            undecided = metric.uses_threshold and list(self.run.manifest["thresholds"]) == [
-                "default"
-            ]
+        if not others.empty:
+            tuned_for_it = others.index[others["threshold"] == TUNED_FOR.get(metric.name)]
+            name = [*tuned_for_it, *others.index][0]
+            note = f"The control {control.name} has no results at the default threshold"
+            return Control(name), [f"{note}; {name} is used."]
+        model = self.run.manifest["models"][design.loc[control.name, "model"]]
+        untuned = list(self.run.manifest["thresholds"]) == ["default"]
+        if metric.uses_threshold and untuned and model["classifier"] is None:
             cure = "A column of scores needs a tuned threshold: add --thresholds f1 or cost."
-            classifier = self.run.manifest["models"][design.loc[control.name, "model"]][
-                "classifier"
-            ]
-            return control, [cure] if undecided and classifier is None else []
-        tuned_for_it = others.index[others["threshold"] == TUNED_FOR.get(metric.name)]
-        name = [*tuned_for_it, *others.index][0]
-        note = (
-            f"The control {control.name} has no results at the default threshold; {name} is used."
-        )
-        return Control(name), [note]
+            return control, [cure]
+        return control, []
 
     def _efforts(self, metric: Metric, design: pd.DataFrame) -> dict[str, Effort]:
-        cells = self.cells(metric)
-        typical = cells.groupby(["method", "dataset"])["seconds"].median()
-        seconds, efforts = typical.groupby("method").sum().to_dict(), {}
-        for method, name, features, threshold in design[
-            ["model", "features", "threshold"]
-        ].itertuples():
-            model = self.run.manifest["models"][name]
-            extras = [model["tuner"], features not in ("none", None), threshold != "default"]
-            efforts[method] = Effort(len(model["steps"]) + sum(map(bool, extras)), seconds[method])
+        typical = self.cells(metric).groupby(["method", "dataset"])["seconds"].median()
+        seconds = typical.groupby("method").sum().to_dict()
+        efforts = {}
+        for method, factor in design.to_dict("index").items():
+            model = self.run.manifest["models"][factor["model"]]
+            extras = [
+                bool(model["tuner"]),
+                factor["features"] not in ("none", None),
+                factor["threshold"] != "default",
+            ]
+            efforts[method] = Effort(len(model["steps"]) + sum(extras), seconds[method])
         return efforts
 
     def _kinds(self, criteria: Criteria) -> dict[str, Ranking]:
@@ -329,10 +292,10 @@ class Analyst:
         kinds: dict[str, dict[str, Judge]] = defaultdict(dict)
         for name, judge in self.judges(criteria.metric).items():
             kinds[judge.evidence.kind or "own"][name] = judge
+        if len(kinds) < 2:
+            return {}
         unranked = self.gathered(criteria.metric).unranked
-        return {
-            k: rank(judges, criteria, unranked) for k, judges in kinds.items() if len(kinds) > 1
-        }
+        return {kind: rank(judges, criteria, unranked) for kind, judges in kinds.items()}
 
     def _inflation(self, metric: Metric, protocol: str) -> list[Inflation]:
         honest, leaked = (self.gathered(metric, name).evidence for name in (HONEST, protocol))
