@@ -31,9 +31,10 @@ from ccfbench.analysis.options import (
 from ccfbench.analysis.questions import factors
 from ccfbench.analysis.questions.inflation import Inflation, inflation
 from ccfbench.analysis.questions.no_worse import no_worse
+from ccfbench.analysis.questions.pairs import main_pairs
 from ccfbench.analysis.questions.ranking import contrast, rank
 from ccfbench.analysis.questions.recommendation import Effort, recommend
-from ccfbench.analysis.result import HONEST, Analysis, main_pairs
+from ccfbench.analysis.result import HONEST, Analysis
 from ccfbench.analysis.stats.judge import Judge
 from ccfbench.analysis.values import Contrasts, Criteria, MethodPair, Metric, Ranking
 from ccfbench.base.errors import UserError
