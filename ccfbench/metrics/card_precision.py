@@ -10,6 +10,11 @@ def _run_starts(*sorted_columns: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.concatenate([[True], changed]))
 
 
+def card_day_keys(cards: np.ndarray, days: np.ndarray) -> np.ndarray:
+    """Return a number that the rows of one card on one day share, and that sorts by day."""
+    return (days - days.min()).astype(np.int64) * (np.ptp(cards) + 1) + cards
+
+
 def card_precision_at_k(
     y_true: np.ndarray,
     y_score: np.ndarray,
@@ -26,7 +31,7 @@ def card_precision_at_k(
     """
     if not y_true.any():
         return np.nan
-    card_days = (days - days.min()).astype(np.int64) * (np.ptp(cards) + 1) + cards
+    card_days = card_day_keys(cards, days)
     order = np.argsort(card_days)
     starts = _run_starts(card_days[order])
     score = np.maximum.reduceat(y_score[order], starts)

@@ -12,7 +12,8 @@ import numpy as np
 
 from ccfbench.catalog.metrics import of_counts
 from ccfbench.metrics import confusion
-from ccfbench.metrics.calibration import ECE_BINS
+from ccfbench.metrics.calibration import ece_bins, row_log_losses
+from ccfbench.metrics.card_precision import card_day_keys
 from ccfbench.metrics.ranking import Ranking, share_in_top
 from ccfbench.metrics.savings import gains
 from ccfbench.plan.grid import ScoringOptions
@@ -58,8 +59,8 @@ class SplitRows:
     def card_days(self) -> tuple[np.ndarray, np.ndarray]:
         """A row of each card on each day, in order of day; and every row's place among those."""
         assert self.days is not None and self.cards is not None
-        keys = (self.days - self.days.min()).astype(np.int64) * (np.ptp(self.cards) + 1)
-        _, first, place = np.unique(keys + self.cards, return_index=True, return_inverse=True)
+        keys = card_day_keys(self.cards, self.days)
+        _, first, place = np.unique(keys, return_index=True, return_inverse=True)
         return first, place
 
 
@@ -180,12 +181,11 @@ def brier(output: Output) -> Effects:
 
 
 def log_loss(output: Output) -> Effects:
-    of_truth = np.where(output.rows.is_fraud, output.scores, 1 - output.scores)
-    return _of_mean(output.rows, -np.log(np.maximum(of_truth, np.finfo(np.float64).eps)))
+    return _of_mean(output.rows, row_log_losses(output.rows.is_fraud, output.scores))
 
 
 def ece(output: Output) -> Effects:
-    bins = np.searchsorted(np.arange(1, ECE_BINS) / ECE_BINS, output.scores)
+    bins = ece_bins(output.scores)
     errors = output.scores - output.rows.is_fraud
     return _of_mean(output.rows, errors * np.sign(np.bincount(bins, errors))[bins])
 
