@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ccfbench.analysis.options import chosen_options
+from ccfbench.analysis.result import HONEST
 from ccfbench.analysis.run import Analyst
 from ccfbench.base.errors import UserError, suggest
 
@@ -35,7 +36,7 @@ def recommended(run: "Run", dataset: str | None = None) -> tuple[str, str]:
 
 def best_threshold(table: pd.DataFrame, model: str) -> str:
     """Return a model's threshold with the best savings if one is `cost`, or else the best F1."""
-    cells = table[(table["model"] == model) & (table["protocol"] == "honest")]
+    cells = table[(table["model"] == model) & (table["protocol"] == HONEST)]
     cells = cells[cells["status"] == "ok"]
     by = "savings" if (cells["threshold"] == "cost").any() else "f1"
     # Each data set weighs the same. A threshold with no decisions scores lowest.

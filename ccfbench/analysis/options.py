@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 from pydantic import ValidationError
 
+from ccfbench.analysis.values import ROPE
 from ccfbench.base.errors import UserError
 from ccfbench.plan.grid import explain
 from ccfbench.plan.report_options import ReportOptions
 
-ROPE = 0.01
 # Means over nearly all legitimate rows. To these, 0.01 is more than every fraud together.
 PER_ROW = (
     *("accuracy", "error_rate", "specificity", "fpr", "brier", "log_loss", "ece"),

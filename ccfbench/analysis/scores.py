@@ -5,14 +5,14 @@ import pandas as pd
 from ccfbench.analysis.design import find_control, pairs_against, select
 from ccfbench.analysis.inputs.score_table import ScoreTable
 from ccfbench.analysis.inputs.splits import gather
-from ccfbench.analysis.options import ROPE, apparent_bounds, check_alpha
+from ccfbench.analysis.options import apparent_bounds, check_alpha
 from ccfbench.analysis.questions.no_worse import no_worse
 from ccfbench.analysis.questions.pairs import main_pairs
 from ccfbench.analysis.questions.ranking import rank
 from ccfbench.analysis.questions.recommendation import recommend
 from ccfbench.analysis.result import HONEST, Analysis
 from ccfbench.analysis.stats.judge import Judge
-from ccfbench.analysis.values import Criteria, Metric
+from ccfbench.analysis.values import ROPE, Criteria, Metric
 from ccfbench.plan.report_options import ReportOptions
 
 

@@ -10,6 +10,8 @@ from ccfbench.analysis.stats.friedman import Friedman
 # Of `a` against `b`. A difference that is real but lies within the rope is `equivalent`.
 Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
 MethodPair = tuple[str, str]
+# By default, scores this close count as equivalent.
+ROPE = 0.01
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Metric:
     def sign(self) -> int:
         return 1 if self.higher_is_better else -1
 
-    def winner(self, pair: tuple[str, str], difference: float) -> str:
+    def winner(self, pair: MethodPair, difference: float) -> str:
         return pair[0] if difference * self.sign > 0 else pair[1]
 
 
@@ -45,7 +47,7 @@ class Criteria:
 
     metric: Metric
     alpha: float = 0.05
-    rope: float = 0.01
+    rope: float = ROPE
     declared: tuple[MethodPair, ...] = ()
 
 
@@ -218,7 +220,7 @@ class Contrasts:
     across: tuple[Pair, ...]
     within: dict[str, tuple[Difference, ...]]
     limit: str | None = None
-    rope: float = 0.01
+    rope: float = ROPE
 
     def to_frame(self) -> pd.DataFrame:
         """Return a row for each test. `dataset` is missing for those across data sets."""

@@ -112,6 +112,11 @@ def _refuse(column: pd.Series, text: pa.Array, wrong: np.ndarray, problem: str) 
     )
 
 
+def _in_place_of(column: pd.Series, parsed: pa.Array) -> pd.Series:
+    """Return parsed values with the index and the name of the column that they came from."""
+    return parsed.to_pandas().set_axis(column.index).rename(column.name)
+
+
 def _by_format(parts: list[pd.Series], date_format: str) -> list[pd.Series]:
     """Apply the user's format to the columns that are not yet dates or times of day."""
     waiting = [part for part in parts if not _is_time(part)]
@@ -137,7 +142,7 @@ def _formatted(parts: list[pd.Series], date_format: str) -> pd.Series:
     if wrong.any():
         problem = f"does not fit `date_format` {date_format!r}. Correct one or the other"
         raise _refuse(parts[0], text, wrong, problem)
-    return stamps.to_pandas().set_axis(parts[0].index).rename(parts[0].name)
+    return _in_place_of(parts[0], stamps)
 
 
 def _not_text(column: pd.Series) -> pd.Series:
@@ -147,11 +152,11 @@ def _not_text(column: pd.Series) -> pd.Series:
     text = columns.as_text(column)
     parsed, _ = values.typed(str(column.name), text, Notation())
     if not pa.types.is_string(parsed.type):
-        return parsed.to_pandas().set_axis(column.index).rename(column.name)
+        return _in_place_of(column, parsed)
     for month_name in ("%b", "%B"):
         months = pc.month(dates.with_format(text, month_name))
         if months.null_count == text.null_count:
-            return months.to_pandas().set_axis(column.index).rename(column.name)
+            return _in_place_of(column, months)
     wrong = values.not_numbers(text)
     if not wrong.any():
         return pd.Series(columns.required_numbers(column, "time"), column.index, name=column.name)
@@ -177,8 +182,7 @@ def _with_one_date(parts: list[pd.Series]) -> list[pd.Series]:
         problem = f"is no year, month and day. Name them in that order, or give {_EXAMPLE}"
         raise _refuse(year, text, wrong, problem)
     used = {part.name for part in named.values()}
-    date = days.to_pandas().set_axis(year.index).rename(year.name)
-    return [date, *(part for part in parts if part.name not in used)]
+    return [_in_place_of(year, days), *(part for part in parts if part.name not in used)]
 
 
 def _time_of_day(parts: list[pd.Series], names: Sequence[str]) -> np.ndarray:

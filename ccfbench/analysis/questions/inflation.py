@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from ccfbench.analysis.stats.evidence import Evidence
+from ccfbench.analysis.stats.judge import quantile
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def _excess(honest: Evidence, leaked: Evidence, method: str, alpha: float) -> Ex
     half = 0.0
     if total := variances.sum():
         df = honest.df * total**2 / (variances**2).sum()
-        half = float(-special.stdtrit(df, alpha / 2) * np.sqrt(total))
+        half = float(quantile(df, alpha) * np.sqrt(total))
     return Excess(mean, difference, difference - half, difference + half)
 
 

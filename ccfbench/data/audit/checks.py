@@ -72,7 +72,7 @@ class _Auditor:
     def leave_out(self, name: str, kind: str, reason: str) -> None:
         self.layout.leave_out(name, reason)
         if name in self.layout.left_out:
-            self.findings.append(Finding(kind, f"{name} {reason}.", name, "left out"))
+            self.note(name, kind, reason, "left out")
         else:
             self.note(name, kind, f"{reason}, and is kept on request")
 

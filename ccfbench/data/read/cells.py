@@ -36,6 +36,12 @@ def is_string(kind: pa.DataType) -> bool:
     return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 
+def text_table(rows: list[list[str]], names: list[str]) -> pa.Table:
+    """Return rows of text, each with a cell for every name, as columns."""
+    columns = [pa.array([row[i] for row in rows], pa.string()) for i in range(len(names))]
+    return pa.table(columns, names=names)
+
+
 def named_columns(table: pa.Table) -> dict[str, pa.ChunkedArray]:
     """Return a table's columns by name. One without a name is ``column_N``, unless it is empty."""
     header.check_unique(table.column_names)

@@ -45,7 +45,7 @@ def unreadable(text: pa.Array, clock: bool = False) -> np.ndarray:
         pc.struct_field(pc.extract_regex(text, _STAMP), "day").to_pandas()
     )
     real = pd.concat(_days(pd.Series(written), _DAY_FORMATS), axis=1).notna().any(axis=1)
-    return ~np.append(real.to_numpy(bool), False)[codes] & ~_absent(text)
+    return ~np.append(real.to_numpy(bool), False)[codes] & ~np.asarray(text.is_null())
 
 
 def with_format(text: pa.Array, date_format: str) -> pa.Array:
@@ -100,10 +100,6 @@ def proven_day_first(text: pa.Array) -> bool | None:
     """Say whether the day comes before the month, if the values are dates in only one order."""
     days = pc.struct_field(pc.extract_regex(text, _STAMP), "day").drop_null().unique()
     return _only_order(_readings(days.to_pandas()))
-
-
-def _absent(text: pa.Array) -> np.ndarray:
-    return text.is_null().to_numpy(zero_copy_only=False)
 
 
 def _parts(text: pa.Array, pattern: str) -> pa.StructArray | None:
@@ -163,7 +159,7 @@ def _written(name: str, text: pa.Array, notation: Notation) -> tuple[pa.Array, N
             )
     offset = 60 * _field(parts, "zone_hour") + _field(parts, "zone_minute")
     offset = np.where(_is(parts, "sign", "-"), -offset, offset).astype("timedelta64[m]")
-    return pa.array(days[codes] + _clock(parts) - offset, mask=_absent(text)), notation
+    return pa.array(days[codes] + _clock(parts) - offset, mask=np.asarray(text.is_null())), notation
 
 
 def _follows(layout: str, day_first: bool | None) -> bool:

@@ -15,6 +15,7 @@ from pyarrow import csv as arrow_csv
 
 from ccfbench.base.errors import UserError
 from ccfbench.data.read import header, limits
+from ccfbench.data.read.cells import text_table
 from ccfbench.data.read.options import FileOptions
 from ccfbench.data.read.text import WRONG_ENCODING, TextFile
 
@@ -135,7 +136,7 @@ def parse(
     with file.opened() as stream:
         stream.read(len("".join(above).encode()))
         if not stream.peek(1):  # type: ignore[attr-defined]
-            return pa.table([pa.array([], pa.string())] * len(names), names), []
+            return text_table([], names), []
         if dialect.aligned:
             stream = io.BytesIO(_single_spaced(stream.read().decode()).encode())
         try:

@@ -13,6 +13,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 from ccfbench.base.errors import UserError, suggest
 from ccfbench.data.names import folded, listed, matching
 from ccfbench.data.read import header, limits
+from ccfbench.data.read.cells import text_table
 from ccfbench.data.read.containers import opened
 from ccfbench.data.read.options import FileOptions
 from ccfbench.data.read.values import MISSING
@@ -26,10 +27,9 @@ def read(path: Path, options: FileOptions) -> tuple[pa.Table, list[str]]:
     """Return the table in a workbook, and remarks."""
     rows, notes = read_rows(path, options)
     top, named = header.locate(rows[: header.SAMPLE_ROWS], options)
-    names = header.column_names(rows[top]) if named else header.numbered(len(rows[top]))
-    body = rows[top + named :]
-    columns = [pa.array([row[i] for row in body], pa.string()) for i in range(len(names))]
-    return pa.table(columns, names=names), notes if named else [*notes, header.ABSENT]
+    if named:
+        return text_table(rows[top + 1 :], header.column_names(rows[top])), notes
+    return text_table(rows[top:], header.numbered(len(rows[top]))), [*notes, header.ABSENT]
 
 
 def read_rows(path: Path, options: FileOptions) -> tuple[list[list[str]], list[str]]:

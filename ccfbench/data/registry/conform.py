@@ -8,7 +8,7 @@ import pandas as pd
 
 from ccfbench.base.errors import UserError
 from ccfbench.data import columns
-from ccfbench.data.names import folded
+from ccfbench.data.names import folded, listed
 from ccfbench.data.registry.definition import Definition
 
 # Folded names of the row numbers that pandas, R and OpenML add, and of columns without a name.
@@ -32,8 +32,7 @@ def conformed(definition: Definition, table: pd.DataFrame) -> pd.DataFrame:
     ]
     for names, problem in ((absent, "lacks the columns"), (extra, "has the unknown columns")):
         if names:
-            more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-            raise Mismatch(f"it {problem} {', '.join(map(repr, names[:5]))}{more}")
+            raise Mismatch(f"it {problem} {listed(names)}")
     names = [name for name in definition.columns if name in present]
     return pd.DataFrame(
         {name: _column(definition, table[present[name]].rename(name)) for name in names}

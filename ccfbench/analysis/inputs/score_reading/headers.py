@@ -2,13 +2,11 @@
 
 from itertools import accumulate
 
-import pyarrow as pa
-
 from ccfbench.analysis.inputs.score_reading import words
 from ccfbench.analysis.inputs.score_reading.numbers import is_number
 from ccfbench.base.errors import UserError
 from ccfbench.data.read import header
-from ccfbench.data.read.cells import Cells, named_columns
+from ccfbench.data.read.cells import Cells, named_columns, text_table
 from ccfbench.data.read.extra_rows import data_rows
 from ccfbench.data.read.options import FileOptions
 
@@ -32,8 +30,7 @@ def headed_cells(rows: list[list[str]]) -> Cells:
     filled = list(filter(None, names))
     if top and len(set(filled)) < len(filled) and sum(map(bool, rows[top - 1])) > 1:
         names = _names(rows[top - 1 : end])
-    columns = [pa.array([row[i] for row in rows[end:]], pa.string()) for i in range(width)]
-    table, notes = data_rows(pa.table(columns, names=header.column_names(names)))
+    table, notes = data_rows(text_table(rows[end:], header.column_names(names)))
     return Cells(named_columns(table), None, notes)
 
 

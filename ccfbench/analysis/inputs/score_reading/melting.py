@@ -75,16 +75,16 @@ def melt(sheet: Sheet, roles: Roles, options: ScoreOptions) -> Melted:
 
 def _joined(sheet: Sheet, names: list[str]) -> pd.Series:
     """Return the name that these columns give each row together."""
-    parts = []
-    for name in names:
-        cells = sheet.names(name)
+    parts = [sheet.names(name) for name in names]
+    for name, cells in zip(names, parts, strict=True):
         if (cells == "").any():
-            raise UserError(
-                f"Column {name!r} is empty in data row {(cells == '').idxmax() + 1}. "
-                "Give every row its name."
-            )
-        parts.append(cells)
-    return parts[0].str.cat(parts[1:], sep=" + ") if parts[1:] else parts[0]
+            raise _nameless(name, (cells == "").idxmax())
+    first, *others = parts
+    return first.str.cat(others, sep=" + ") if others else first
+
+
+def _nameless(column: str, row: int) -> UserError:
+    return UserError(f"Column {column!r} is empty in data row {row + 1}. Give every row its name.")
 
 
 def _check_distinct(sheet: Sheet, roles: Roles) -> None:
@@ -96,9 +96,7 @@ def _check_distinct(sheet: Sheet, roles: Roles) -> None:
     row = names.index[names.duplicated()][0]
     for name in naming:
         if sheet.table.loc[row, name] == "":
-            raise UserError(
-                f"Column {name!r} is empty in data row {row + 1}. Give every row its name."
-            )
+            raise _nameless(name, row)
     start = f"There is more than one score for {listed(list(names.loc[row]))} (data row {row + 1})."
     for name in roles.spare:
         is_setting = name not in naming and 2 * sheet.names(name).nunique() <= len(names)

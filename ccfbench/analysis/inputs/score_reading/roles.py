@@ -117,7 +117,7 @@ def _recognise(sheet: Sheet, name: str, numeric: bool) -> tuple[str, int] | None
         return by_heading if (sheet.names(name) != "").any() else None
     names = list(sheet.names(name).unique()[:_SAMPLE])
     for role, holds in (
-        ("dataset", all(map(words.split_of, names))),
+        ("dataset", words.are_splits(names)),
         ("metric", words.are_metrics(names)),
         ("dataset", words.are_datasets(names)),
         ("method", words.are_methods(names)),
@@ -194,7 +194,7 @@ def _across(sheet: Sheet, roles: Roles, text: list[str], options: ScoreOptions) 
     headings = [words.without_mean(name) for name in roles.scores]
     if len(headings) == 1:
         return "metric"
-    if all(map(words.split_of, headings)):
+    if words.are_splits(headings):
         return "fold"
     if pairs := words.names_and_metrics(headings):
         headings = list(dict.fromkeys(name for name, _ in pairs))
@@ -219,14 +219,11 @@ def _across(sheet: Sheet, roles: Roles, text: list[str], options: ScoreOptions) 
             raise _two_readings(headings, "datasets", "methods")
         return "dataset"
     if like_datasets and not like_methods:
-        if "dataset" in roles.keys and not _holds_splits(sheet, roles.keys["dataset"][0]):
+        named_by = roles.keys.get("dataset")
+        if named_by and not words.are_splits(sheet.names(named_by[0]).unique()):
             raise _two_readings(headings, "datasets", "methods")
         return "dataset"
     return "method"
-
-
-def _holds_splits(sheet: Sheet, column: str) -> bool:
-    return all(map(words.split_of, sheet.names(column).unique()))
 
 
 def _two_readings(headings: list[str], *readings: str) -> UserError:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 import pandas as pd
 
 from ccfbench.analysis.inputs.score_reading import words
-from ccfbench.analysis.inputs.score_reading.sheet import Sheet
+from ccfbench.analysis.inputs.score_reading.sheet import NO_ROWS, Sheet
 from ccfbench.analysis.result import HONEST
 from ccfbench.base.errors import UserError, suggest
 from ccfbench.data.names import find_column, listed, matching
@@ -33,7 +33,7 @@ def choose(sheet: Sheet, where: Mapping[str, object]) -> None:
             sheet.keep_only(column, usual)
     _drop_closing_summaries(sheet)
     if sheet.table.empty:
-        raise UserError("The table has no rows of scores below its header.")
+        raise UserError(NO_ROWS)
 
 
 def _usual_kind(name: str, column: pd.Series) -> str | None:

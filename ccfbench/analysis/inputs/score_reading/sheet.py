@@ -18,6 +18,7 @@ from ccfbench.data.read.reading import explained, read_files, read_rows
 
 MAX_METHODS = 5_000
 MAX_SCORES = 1_000_000
+NO_ROWS = "The table has no rows of scores below its header."
 
 
 @dataclass
@@ -126,7 +127,7 @@ def _file_cells(path: str | Path, options: ScoreOptions) -> Cells:
 
 def _sheet(cells: Cells) -> Sheet:
     if not cells.rows:
-        raise UserError("The table has no rows of scores below its header.")
+        raise UserError(NO_ROWS)
     check_size(0, cells.rows)
     table = {}
     for name, column in cells.columns.items():

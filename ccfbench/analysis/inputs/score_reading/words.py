@@ -219,6 +219,11 @@ def split_of(name: str) -> dict[str, str] | None:
     return match.groupdict("") if match and (match["fold"] or match["repeat"]) else None
 
 
+def are_splits(names: Collection[str]) -> bool:
+    """Whether all of the names are those of folds or repeats."""
+    return all(map(split_of, names))
+
+
 def _mostly(names: Collection[str], test: Callable[[str], object]) -> bool:
     return 2 * sum(map(bool, map(test, names))) >= len(names) > 0
 
