@@ -1,1 +1,1 @@
-"""Errors, seeds, digests and settings that every layer uses."""
+"""Errors, digests, identities, atomic files, and the queries of feature steps."""

@@ -37,10 +37,8 @@ def statistics_across(table, higher_is_better):
     found = {f"mean_rank[{m}]": r for m, r in zip(table, places.mean(axis=0), strict=True)}
     for suffix, corrected in (("tie_corrected", True), ("no_tie_correction", False)):
         test = friedman(places, corrected)
-        found[f"friedman_chi2_{suffix}"], found[f"friedman_p_{suffix}"] = (
-            test.statistic,
-            test.p_value,
-        )
+        found[f"friedman_chi2_{suffix}"] = test.statistic
+        found[f"friedman_p_{suffix}"] = test.p_value
         found[f"iman_davenport_F_{suffix}"] = test.iman_davenport.statistic
         found[f"iman_davenport_p_{suffix}"] = test.iman_davenport.p_value
     for alpha in ("0.05", "0.10"):
@@ -49,7 +47,8 @@ def statistics_across(table, higher_is_better):
     for a, b in combinations(table, 2):
         test = signed_ranks(columns[b], columns[a])
         found[f"wilcoxon_T_zsplit[{a}|{b}]"] = test.statistic
-        found[f"wilcoxon_R_plus_zsplit[{b} better]"] = test.r_plus
+        all_ranks = len(table) * (len(table) + 1) / 2
+        found[f"wilcoxon_R_plus_zsplit[{b} better]"] = all_ranks * (1 + test.rank_biserial) / 2
         found[f"wilcoxon_p_zsplit_exact[{a}|{b}]"] = test.p_value
     return found
 

@@ -133,7 +133,6 @@ STALLED_WRITER = """
 import sys
 from ccfbench.base.files import atomic
 from ccfbench.data.registry import store
-from ccfbench.data.registry.definition import KINDS
 
 with store.scratch() as folder, store.locked():
     with atomic(store.home() / "datasets" / "uci" / "table.parquet") as partial:

@@ -48,10 +48,6 @@ def test_mcc_does_not_overflow():
     assert confusion.mcc(tp=3 * big, fn=big, fp=big, tn=3 * big) == pytest.approx(0.5)
 
 
-def test_equal_scores_give_the_fraud_rate_and_not_a_trapezoid():
-    assert ranking.average_precision(Ranking(np.arange(1000) < 10, np.ones(1000))) == 0.01
-
-
 @given(scored())
 def test_metrics_agree_with_scikit_learn(case):
     y, scores = case

@@ -1,6 +1,6 @@
 """Anyone's table of scores, wide or long, as cells that can be analysed."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -33,8 +33,8 @@ class ScoreTable:
     cells: pd.DataFrame
     label: str
     notes: list[str]
-    lower_is_better: bool = False
-    reading: list[str] = field(default_factory=list)
+    lower_is_better: bool
+    reading: list[str]
 
 
 def read_scores(source: pd.DataFrame | str | Path, **options: Any) -> ScoreTable:

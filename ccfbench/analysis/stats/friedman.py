@@ -37,7 +37,7 @@ def friedman(ranks: np.ndarray, tie_correction: bool = True) -> Friedman:
     """Test a table of ranks with a row per data set and at least two rows and columns.
 
     The statistic is that of `scipy.stats.friedmanchisquare`, except that it is 0, not NaN,
-    when everything ties.
+    when everything ties. Papers often print it without the `tie_correction`.
     """
     n, k = ranks.shape
     centred = ranks - (k + 1) / 2

@@ -18,14 +18,11 @@ class SignedRanks:
     ----------
     statistic
         T, the smaller of the two rank sums.
-    r_plus
-        The rank sum of the blocks where the first method has the higher score.
     rank_biserial
         The effect size, from -1 to 1: the difference of the rank sums over their total.
     """
 
     statistic: np.ndarray
-    r_plus: np.ndarray
     rank_biserial: np.ndarray
     p_value: np.ndarray
 
@@ -45,9 +42,7 @@ def wilcoxon(differences: np.ndarray) -> SignedRanks:
         _p_value(tuple(filter(None, ranks)), rank_sum)
         for ranks, rank_sum in zip(signed, smaller.tolist(), strict=True)
     ]
-    return SignedRanks(
-        (smaller + shared) / 2, (above + shared) / 2, (above - below) / total, np.array(p)
-    )
+    return SignedRanks((smaller + shared) / 2, (above - below) / total, np.array(p))
 
 
 def _p_value(ranks: tuple[int, ...], smaller_sum: int) -> float:

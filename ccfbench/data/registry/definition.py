@@ -106,11 +106,6 @@ class Definition:
         return self.variant_of or self.name
 
     @property
-    def entity(self) -> str | None:
-        """The column that names the card."""
-        return self.entities[0] if self.entities else None
-
-    @property
     def marks(self) -> list[str]:
         """What a reader must be told wherever the name appears."""
         marks = []
