@@ -73,6 +73,16 @@ def _levels(rules: Rules) -> set[str]:
     return {*filter(None, categories), *rules.entities}
 
 
+def _plain_numbers(rules: Rules) -> frozenset[str]:
+    """Return the columns that can be parsed straight into floats."""
+    numeric = {
+        name
+        for name, known in rules.types.items()
+        if known.kind == "number" and known.notation.mark == "."
+    }
+    return frozenset(numeric - _levels(rules) - {rules.target, *rules.words, *rules.time})
+
+
 def _from_files(
     paths: Sequence[PathLike],
     rules: Rules,
@@ -82,15 +92,11 @@ def _from_files(
 ) -> Cells:
     if not paths:
         raise UserError("There is nothing to read. Name a file or a folder.")
-    where: dict[str, Any] = {"expect": needed[0], "blank_rows": True}
-    numeric = {
-        name
-        for name, known in rules.types.items()
-        if known.kind == "number" and known.notation.mark == "."
+    where: dict[str, Any] = {
+        "expect": needed[0],
+        "blank_rows": True,
+        "numbers": _plain_numbers(rules),
     }
-    where["numbers"] = frozenset(
-        numeric - _levels(rules) - {rules.target, *rules.words, *rules.time}
-    )
     if sheet or encoding:
         where |= {"sheet": sheet, "encoding": encoding}
     else:
@@ -115,9 +121,10 @@ def _selected(cells: Cells, rules: Rules, needed: list[str]) -> Cells:
         if spelling := next(present, None):
             found[name] = cells.columns[spelling]
     if absent := [name for name in needed if name not in found]:
+        noun = "columns" if len(absent) > 1 else "column"
         raise UserError(
-            f"It lacks the column{'s' if absent[1:] else ''} {listed(absent, 8)}, which the model "
-            f"needs. It has {listed(cells.columns, 8)}. Add or rename what is missing."
+            f"It lacks the {noun} {listed(absent, 8)}, which the model needs. "
+            f"It has {listed(cells.columns, 8)}. Add or rename what is missing."
         )
     found.setdefault(rules.target, pa.chunked_array([pa.nulls(cells.rows, pa.string())]))
     return Cells(found, cells.mark)

@@ -79,9 +79,8 @@ def refuse_time_of_day(table: pd.DataFrame, names: Sequence[str], unit: str | No
 
 def tells_the_date(time: pd.Series) -> bool:
     """Whether times are timestamps, or numbers that count from 1970 as Unix times do."""
-    return time.dtype.kind == "M" or bool(
-        _UNIX_TIMES[0] < time.min() <= time.max() < _UNIX_TIMES[1]
-    )
+    earliest, latest = _UNIX_TIMES
+    return time.dtype.kind == "M" or bool(earliest < time.min() <= time.max() < latest)
 
 
 def _is_clock(column: pd.Series) -> bool:

@@ -47,7 +47,7 @@ def _is_monotonic(values: np.ndarray) -> bool:
 def _largest(shares: dict[str, float]) -> str:
     names = sorted(shares, key=shares.__getitem__, reverse=True)
     shown = ", ".join(f"{name} ({shares[name]:.2%})" for name in names[:8])
-    return f"{shown} and {len(names) - 8} more columns" if names[8:] else shown
+    return f"{shown} and {len(names) - 8} more columns" if len(names) > 8 else shown
 
 
 class _Auditor:
@@ -91,7 +91,7 @@ class _Auditor:
 
     def is_constant(self, name: str, distinct: int, blank: np.ndarray) -> bool:
         self.gaps[name] = np.count_nonzero(blank) / len(blank)
-        if distinct + (self.gaps[name] > 0) >= 2:
+        if distinct > 1 or (distinct == 1 and blank.any()):
             return False
         self.leave_out(name, "constant", "is constant" if distinct else "is empty")
         return True
@@ -176,7 +176,7 @@ class _Auditor:
                 name,
                 "wild",
                 f"has wild values in {rows}, far beyond all others: {shown}"
-                f"{', ...' if largest[3:] else ''}. If they stand for 'unknown', blank them",
+                f"{', ...' if len(largest) > 3 else ''}. If they stand for 'unknown', blank them",
             )
 
     def numbers_rows(self, name: str, values: np.ndarray, long: bool) -> bool:
@@ -255,7 +255,9 @@ class _Auditor:
         ]
         # Each one adds a set of history features, so only the finest count.
         finest = sorted(found, key=lambda name: -len(self.levels[name].categories))
-        for name in (name for name in found if name in finest[:MOST_FOUND_ENTITIES]):
+        for name in found:
+            if name not in finest[:MOST_FOUND_ENTITIES]:
+                continue
             layout.entities.append(name)
             if self.time is not None:
                 self.note(name, "entity", "is an id, so it has a history of its own", "noted")

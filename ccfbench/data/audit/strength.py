@@ -61,7 +61,8 @@ class StrengthMeter:
                 # Sorting put the blanks above the largest value; try below the smallest too.
                 orders.append(np.concatenate([counts[:, -1:], counts[:, :-1]], axis=1))
             # A common value may be a filler, such as 0 for "no chargeback".
-            commonest = rows[: max(len(rows) - blank, 1)].argmax()
+            filled = rows[:-1] if blank and len(rows) > 1 else rows
+            commonest = filled.argmax()
             if rows[commonest] >= _PURE_ROWS:
                 filler = counts[:, commonest]
                 orders.append(np.array([filler, counts.sum(axis=1) - filler]).T)

@@ -118,11 +118,8 @@ def _is(parts: pa.StructArray, name: str, value: str) -> np.ndarray:
 
 
 def _clock(parts: pa.StructArray) -> np.ndarray:
-    hour, morning, evening = (
-        _field(parts, "hour"),
-        _is(parts, "half", "am"),
-        _is(parts, "half", "pm"),
-    )
+    hour = _field(parts, "hour")
+    morning, evening = _is(parts, "half", "am"), _is(parts, "half", "pm")
     hour = np.where(morning | evening, hour % 12 + 12 * evening, hour)
     seconds = 3600 * hour + 60 * _field(parts, "minute") + _field(parts, "second")
     return np.round(seconds * 1e6).astype("timedelta64[us]")

@@ -41,10 +41,11 @@ def read(
     dialect = detect(lines)
     rows, ends = split(lines, dialect, header.SAMPLE_ROWS)
     top, named = header.locate(rows, options)
-    body = [row for row in rows[top + named :] if len(row) > 1 and any(map(str.strip, row))]
+    start = top + 1 if named else top
+    body = [row for row in rows[start:] if len(row) > 1 and any(map(str.strip, row))]
     cells = _fitted(rows[top], body, dialect) if named else header.numbered(len(rows[top]))
-    above = lines[: [0, *ends][top + named]]
     names = header.column_names(cells)
+    above = lines[: ends[start - 1]] if start else []
     if options.numbers and dialect.delimiter == ",":
         # Any cell that is not a plain number sends the file the slower way, which explains it.
         with suppress(UserError, pa.ArrowInvalid):

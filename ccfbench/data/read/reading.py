@@ -108,7 +108,9 @@ def _read_file(path: Path, options: FileOptions) -> Cells:
         if arff.is_arff(lines):
             return Cells(named_columns(arff.read(file, lines)), notes=file.notes)
         table, dialect, notes = delimited.read(file, lines, options)
-        mark, notes = "." if dialect.delimiter in ", " else None, file.notes + notes
+        notes = file.notes + notes
+        if dialect.delimiter not in ", ":
+            mark = None
     table, passed_over = data_rows(table, options.blank_rows)
     return Cells(named_columns(table), mark, notes + passed_over)
 
@@ -119,7 +121,9 @@ def explained(paths: Sequence[PathLike]) -> Iterator[None]:
     try:
         yield
     except (UserError, *containers.READ_ERRORS) as error:
-        what = ", ".join(map(str, paths[:3])) + (", ..." if paths[3:] else "") or "the DataFrame"
+        what = ", ".join(map(str, paths[:3])) or "the DataFrame"
+        if len(paths) > 3:
+            what += ", ..."
         cure = "" if isinstance(error, UserError) else ". Check that the file is whole."
         raise UserError(f"Cannot read {what}: {error}{cure}") from error
 

@@ -71,29 +71,38 @@ class TextFile:
 
 def examine(path: Path, options: FileOptions) -> TextFile:
     """Check a file against the limits, and find its encoding unless it is given."""
-    try:
-        given = options.encoding and codecs.lookup(options.encoding).name
-        "".encode(given or "utf-8")
-    except LookupError:
-        raise UserError(
-            f"There is no encoding {options.encoding!r}. Name one such as utf-8, cp1252 or utf-16."
-        ) from None
+    given = _codec_name(options.encoding) if options.encoding else None
     lines, sample = _scan(path, options.member)
     if given and not options.inherited:
         return TextFile(path, options.member, given, lines, [])
-    candidates = [*_UNICODE, given or _USUAL_CODE_PAGE]
+    encoding, notes = _detect(sample, given or _USUAL_CODE_PAGE)
+    return TextFile(path, options.member, encoding, lines, notes)
+
+
+def _codec_name(encoding: str) -> str:
+    try:
+        # Unlike `lookup`, this refuses the codecs that are not for text, such as base64.
+        "".encode(encoding)
+        return codecs.lookup(encoding).name
+    except LookupError:
+        raise UserError(
+            f"There is no encoding {encoding!r}. Name one such as utf-8, cp1252 or utf-16."
+        ) from None
+
+
+def _detect(sample: bytes, code_page: str) -> tuple[str, list[str]]:
+    """Return the form of Unicode that a sample is in, or else the code page and a remark."""
     # Tables are full of signs and digits, so no reading is rejected for looking untidy.
     readings = charset_normalizer.from_bytes(
-        sample, cp_isolation=candidates, threshold=10, preemptive_behaviour=False
+        sample, cp_isolation=[*_UNICODE, code_page], threshold=10, preemptive_behaviour=False
     )
-    # Hardly any other text is valid Unicode by chance, whereas any bytes fit a code page.
-    found = min(readings, key=lambda reading: reading.encoding not in _UNICODE, default=None)
-    if found is None:
-        raise UserError(WRONG_ENCODING.format(f"UTF-8 or {candidates[-1]}"))
-    encoding, notes = codecs.lookup(found.encoding).name, []
-    if found.encoding not in _UNICODE:
-        notes.append(f"It is not UTF-8, and was read as {encoding}; `encoding` changes that.")
-    return TextFile(path, options.member, encoding, lines, notes)
+    # The library's own `best` takes a lone "€" or "±" in UTF-8 for the code page.
+    for reading in readings:
+        if reading.encoding in _UNICODE:
+            return _codec_name(reading.encoding), []
+    if not readings:
+        raise UserError(WRONG_ENCODING.format(f"UTF-8 or {code_page}"))
+    return code_page, [f"It is not UTF-8, and was read as {code_page}; `encoding` changes that."]
 
 
 def _scan(path: Path, member: str | None) -> tuple[int, bytes]:
@@ -108,7 +117,8 @@ def _scan(path: Path, member: str | None) -> tuple[int, bytes]:
                 sample = block[:4]
             size += len(block)
             feeds += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-            returns += 0 if feeds else block.count(b"\r")
+            if not feeds:
+                returns += block.count(b"\r")
             limits.check("Uncompressed, it", size, limits.MAX_BYTES, "bytes")
             limits.check("It", max(feeds, returns) - 1, limits.MAX_ROWS, "rows")
             block = unended + block
@@ -116,8 +126,12 @@ def _scan(path: Path, member: str | None) -> tuple[int, bytes]:
             length = first_break.start() if first_break else len(block)
             limits.check("One line", length, limits.MAX_LINE_BYTES, "bytes")
             end = max(block.rfind(b"\n"), block.rfind(b"\r")) + 1
-            sample, unended = sample or _not_ascii(block[:end]), block[end:]
-    return max(feeds, returns) + bool(unended.strip(b"\0")), sample or _not_ascii(unended)
+            sample = sample or _not_ascii(block[:end])
+            unended = block[end:]
+    lines = max(feeds, returns)
+    if unended.strip(b"\0"):
+        lines += 1
+    return lines, sample or _not_ascii(unended)
 
 
 def _not_ascii(block: bytes) -> bytes:

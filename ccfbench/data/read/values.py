@@ -228,7 +228,10 @@ def typed(name: str, text: pa.Array, notation: Notation) -> tuple[pa.Array, Nota
         return plain, notation
     present = without_missing(text)
     if present.null_count == len(present):
-        return text if len(pc.unique(text)) > 1 else pa.nulls(len(text), pa.float64()), notation
+        # Different ways to spell "missing" may be the levels of a category.
+        if len(pc.unique(text)) > 1:
+            return text, notation
+        return pa.nulls(len(text), pa.float64()), notation
     if numbers := _numbers(name, present, notation.mark):
         return numbers[0], replace(notation, mark=numbers[1])
     if (truth := _booleans(present)) is not None:

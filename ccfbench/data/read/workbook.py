@@ -131,11 +131,7 @@ def _text(cell: object) -> str:
     # Cells go through text so that numbers typed as text, and every other rule, apply as in a CSV.
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
-    if (
-        isinstance(cell, date)
-        and cell.year <= 1900
-        and (cell.year, cell.month, cell.day) < (1900, 3, 1)
-    ):
+    if isinstance(cell, date) and (cell.year, cell.month) < (1900, 3):
         # A time of 24 hours or more runs into the first days of the spreadsheet's calendar.
         stamp = cell if isinstance(cell, datetime) else datetime.combine(cell, time())
         return str(stamp - _DAY_ZERO)

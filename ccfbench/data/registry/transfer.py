@@ -59,9 +59,8 @@ def download(http: requests.Session, url: str, path: Path, progress: Progress) -
     with path.open("wb") as file:
         while fruitless <= RETRIES:
             with _get(http, url, resume) as response:
-                if not response.headers.get("Content-Range", "").startswith(
-                    f"bytes {file.tell()}-"
-                ):
+                sent = response.headers.get("Content-Range", "")
+                if not sent.startswith(f"bytes {file.tell()}-"):
                     file.seek(0)
                     file.truncate()
                 if _copy(response, file, progress):
