@@ -121,9 +121,9 @@ class Average:
         """Return one condition for each distinct measure. It is empty if its scores disagree."""
         ranges: dict[tuple[str, float | None], tuple[float, float]] = {}
         for score in scores:
-            name = (
-                score.name if score.name in self.plain else self.equals.get(score.name, score.name)
-            )
+            name = score.name
+            if name not in self.plain:
+                name = self.equals.get(name, name)
             is_averaged = name not in (*self.plain, *_SAME_FOR_BOTH_CLASSES)
             key = name, self.fraud_weight if is_averaged else 1.0
             low, high = ranges.get(key, (-np.inf, np.inf))

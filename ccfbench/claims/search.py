@@ -67,13 +67,15 @@ def _split(conditions: Conditions, boxes: np.ndarray, whole: bool) -> np.ndarray
     parts = int(np.clip(400 // n_boxes, 2, 16))
     count = _count_to_split(conditions, boxes)
     least, most = boxes[:, count, np.arange(n_boxes)]
-    edges = np.geomspace(least + 1, most + 1 + whole, parts + 1, axis=1) - 1
+    # Pieces of whole counts do not share their edges: each ends one before the next begins.
+    gap = 1 if whole else 0
+    edges = np.geomspace(least + 1, most + 1 + gap, parts + 1, axis=1) - 1
     if whole:
         edges = np.clip(np.rint(edges), least[:, None] + 1, most[:, None])
-    edges[:, 0], edges[:, -1] = least, most + whole
+    edges[:, 0], edges[:, -1] = least, most + gap
     pieces = np.repeat(boxes, parts, axis=2)
     where = np.repeat(count, parts), np.arange(n_boxes * parts)
-    pieces[0][where], pieces[1][where] = edges[:, :-1].ravel(), edges[:, 1:].ravel() - whole
+    pieces[0][where], pieces[1][where] = edges[:, :-1].ravel(), edges[:, 1:].ravel() - gap
     return pieces[:, :, (pieces[0] <= pieces[1]).all(axis=0)]
 
 

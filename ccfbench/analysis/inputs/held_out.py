@@ -110,15 +110,15 @@ class StoredRows:
             key = None
             for index, cell in split.filter(columns).to_dict("index").items():
                 # A fit's first cell stands for it in the metrics that ignore thresholds.
-                is_first, key = cell["key"] != key, cell["key"]
+                is_first = cell["key"] != key
+                key = cell["key"]
                 if is_first or self.run.cap:
                     scores = self.run.scores(key, threshold=cell["threshold"])
                 if scores is None:
                     return
-                days = cell.get("n_days", 1)
-                rows = rows or {
-                    n: held_out(scores, facts, n, self.scoring, days) for n in group_counts
-                }
+                if not rows:
+                    days = cell.get("n_days", 1)
+                    rows = {n: held_out(scores, facts, n, self.scoring, days) for n in group_counts}
                 # Under a cap, the stored flags already allow for the cutoff.
                 cutoff = np.nan if self.run.cap else cell["cutoff"]
                 outputs = {n: _output(rows[n], scores, cutoff) for n in rows}

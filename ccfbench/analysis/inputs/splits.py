@@ -50,7 +50,7 @@ def gather(
         scores[split, column], reached[split, column] = rows["score"], True
         scored = np.isfinite(scores)
         kept = _shared_splits(reached & scored.any(axis=1, keepdims=True), unfinished)
-        complete = np.logical_and(scored[kept].all(axis=0), bool(kept))
+        complete = scored[kept].all(axis=0) if kept else np.zeros(len(methods), dtype=bool)
 
         first = rows.iloc[0]
         found = Evidence((), np.empty(0), np.empty((0, 0)), 0)

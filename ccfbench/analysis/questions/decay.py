@@ -51,17 +51,23 @@ def _precision(rows: pd.DataFrame, part: np.ndarray) -> pd.DataFrame:
     return rows.groupby(["fold", part])[["label", "score"]].apply(of).unstack()
 
 
+def _divisions(longest: float) -> tuple[float, float, float]:
+    """Return the days that the ages span, those of one step, and those of the younger half."""
+    if longest < 1:
+        part_of_a_day = float(np.nextafter(longest, 1))
+        return part_of_a_day, part_of_a_day / MOST_STEPS, part_of_a_day / 2
+    # Whole days keep the hours of the day from passing for age.
+    days = math.floor(longest) + 1
+    return days, math.ceil(days / MOST_STEPS), days // 2
+
+
 def decay(rows: pd.DataFrame, starts: Sequence[float], delay: float, alpha: float) -> Decay | None:
     """Return the decay in one method's `decided_rows`; None if they have one age, or no scores."""
     elapsed = (rows["time"].to_numpy() - np.asarray(starts)[rows["fold"]]) / DAY
     if rows["score"].isna().any() or np.ptp(elapsed) == 0:
         return None
-    # Whole days keep the hours of the day from passing for age.
-    whole_days = elapsed.max() >= 1
-    span = math.floor(elapsed.max()) + 1 if whole_days else float(np.nextafter(elapsed.max(), 1))
-    width = math.ceil(span / MOST_STEPS) if whole_days else span / MOST_STEPS
-    half, youngest = span // 2 if whole_days else span / 2, delay / DAY
-
+    span, width, half = _divisions(elapsed.max())
+    youngest = delay / DAY
     begins = elapsed // width * width
     steps = _precision(rows, youngest + (begins + np.minimum(begins + width, span)) / 2)
     by_age = pd.DataFrame({"mean": steps.mean(), "sem": steps.sem()}).dropna(subset="mean")

@@ -70,7 +70,10 @@ def compare_levels(
     order = list(ranking.mean_ranks)
     baseline = "none" if "none" in order else order[-1]
     best = next(level for level in order if level != baseline)
-    added = {d: found for d in judges for found in judges[d].differences([(best, baseline)])}
+    added = {}
+    for dataset, judge in judges.items():
+        if tests := judge.differences([(best, baseline)]):
+            added[dataset] = tests[0]
     pairs = contrast(judges, list(combinations(order, 2)), criteria)
     return Factor(len(combined), ranking, pairs, best, baseline, added)
 

@@ -52,7 +52,8 @@ def no_worse(
     judges: Mapping[str, Judge], reference: Control, design: pd.DataFrame, criteria: Criteria
 ) -> NoWorse:
     """Give each method the rope as a head start, and test whether it is then ahead."""
-    pairs, sign, within = pairs_against(reference, design), criteria.metric.sign, {}
+    pairs, sign = pairs_against(reference, design), criteria.metric.sign
+    within = {}
     for name, judge in judges.items():
         present, columns = judge.columns(pairs)
         if present:

@@ -155,7 +155,9 @@ def gaps_across(
     block: pd.DataFrame, pairs: Sequence[MethodPair]
 ) -> tuple[list[MethodPair], np.ndarray]:
     """Return the pairs that a table of several data sets has, and a row of differences for each."""
-    column = {method: index for index, method in enumerate(block.columns) if len(block) > 1}
+    if len(block) < 2:
+        return [], np.empty((0, len(block)))
+    column = {method: index for index, method in enumerate(block.columns)}
     pairs = [(a, b) for a, b in pairs if a in column and b in column]
     scores = block.to_numpy().T
     first, second = (scores[[column[pair[side]] for pair in pairs]] for side in (0, 1))

@@ -38,7 +38,8 @@ def with_splits(cells: pd.DataFrame, folds: int | None, notes: list[str]) -> pd.
     cells = cells.assign(**{role: 0 for role in ("repeat", "fold") if role not in cells})
     if "setting" in cells:
         cells = _averaged(cells)
-    if (twice := cells[cells.duplicated(IDENTITY)]).size:
+    twice = cells[cells.duplicated(IDENTITY)]
+    if not twice.empty:
         raise UserError(
             f"{twice['method'].iloc[0]!r} has more than one score on one split of "
             f"{twice['dataset'].iloc[0]!r}. Remove the copy, or number the repeats in a column."

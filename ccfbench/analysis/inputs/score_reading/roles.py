@@ -54,8 +54,8 @@ class Roles:
 
 def find_roles(sheet: Sheet, options: ScoreOptions) -> Roles:
     """Give each column its role: from the options, then its heading, then what it holds."""
-    roles = Roles({role: _given(sheet, options, f"{role}_column") for role in ROLES})
-    roles.keys = {role: names for role, names in roles.keys.items() if names}
+    given = {role: _given(sheet, options, f"{role}_column") for role in ROLES}
+    roles = Roles({role: names for role, names in given.items() if names})
     stated, ignored = _given(sheet, options, "score_columns"), _given(sheet, options, "ignore")
     taken = [*roles.naming, *stated, *ignored]
     if twice := [name for name in taken if taken.count(name) > 1]:
@@ -132,9 +132,12 @@ def _add_recognised_keys(
 ) -> list[str]:
     """Add the columns that announce a role. Return them, whether they were needed or not."""
     found = {n: guess for n in free if (guess := _recognise(sheet, n, n in numeric))}
-    ordered = sorted(
-        found, key=lambda n: (found[n][1] >= words.UNSURE, ROLES.index(found[n][0]), found[n][1])
-    )
+
+    def surest_first(name: str) -> tuple[bool, int, int]:
+        role, doubt = found[name]
+        return doubt >= words.UNSURE, ROLES.index(role), doubt
+
+    ordered = sorted(found, key=surest_first)
     given, further = set(roles.keys), []
     for name in ordered:
         role, doubt = found[name]

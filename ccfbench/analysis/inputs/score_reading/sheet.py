@@ -92,11 +92,7 @@ def open_sheet(source: pd.DataFrame | str | Path, options: ScoreOptions) -> Shee
         return _sheet(_file_cells(source, options))
     if not isinstance(source, pd.DataFrame):
         raise UserError(f"Give a path or a pandas DataFrame, not {type(source).__name__}.")
-    # An index that has neither a name nor text only counts the rows.
-    counts = not any(source.index.names) and pd.api.types.is_integer_dtype(source.index)
-    index = source.index.to_frame(index=False).iloc[:, : 0 if counts else None]
-    index.columns = [name or "" for name in source.index.names][: len(index.columns)]
-    index = index.drop(columns=[name for name in index if name and name in source.columns])
+    index = _naming_index(source)
     levels = source.columns.to_frame(index=False).astype("string").fillna("")
     names = [" ".join(filter(None, parts)) for parts in levels.to_numpy()]
     frame = pd.concat([index, source.reset_index(drop=True).set_axis(names, axis=1)], axis=1)
@@ -107,6 +103,16 @@ def open_sheet(source: pd.DataFrame | str | Path, options: ScoreOptions) -> Shee
     if across and across[0] == "dataset":
         sheet.headings = "datasets"
     return sheet
+
+
+def _naming_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return the levels of an index as columns, but for those that the frame has already."""
+    # An index that has neither a name nor text only counts the rows.
+    if not any(frame.index.names) and pd.api.types.is_integer_dtype(frame.index):
+        return pd.DataFrame(index=range(len(frame)))
+    index = frame.index.to_frame(index=False)
+    index.columns = [name or "" for name in frame.index.names]
+    return index.drop(columns=[name for name in index if name and name in frame.columns])
 
 
 def _file_cells(path: str | Path, options: ScoreOptions) -> Cells:

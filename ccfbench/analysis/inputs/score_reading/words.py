@@ -204,9 +204,11 @@ def names_and_metrics(headings: Collection[str]) -> list[tuple[str, str]] | None
 
 
 def _name_and_metric(heading: str) -> tuple[str, str] | None:
+    if is_metric(heading):
+        return None
     cuts = [(heading[: m.start()], heading[m.end() :]) for m in re.finditer(r"[\s_/:-]+", heading)]
     pairs = [*cuts, *((end, start) for start, end in reversed(cuts))]
-    for name, metric in pairs if not is_metric(heading) else ():
+    for name, metric in pairs:
         # A method may well be called "focal loss" or "z score".
         if name and is_metric(metric) and metric.casefold() not in ("loss", "cost", "score"):
             return name.strip("()"), metric.strip("()")
