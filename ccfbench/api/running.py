@@ -1,7 +1,6 @@
 """From a grid to a filled run folder."""
 
 import contextlib
-import re
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ccfbench.api.agreement import agreement
 from ccfbench.api.disk import explained_writes
+from ccfbench.api.grids import ChosenGrid
 from ccfbench.api.results import Results
 from ccfbench.api.watching import Watcher, default_watcher
 from ccfbench.base.durations import seconds
@@ -16,49 +16,20 @@ from ccfbench.base.errors import UserError
 from ccfbench.catalog import datasets
 from ccfbench.plan.datasets import Source
 from ccfbench.plan.grid import Grid
-from ccfbench.plan.loading import built_in_grids, load_grid
 from ccfbench.plan.plan import Plan
 from ccfbench.plan.scoring import method_name
 
 if TYPE_CHECKING:
     from ccfbench.execution.graph import Task
+    from ccfbench.execution.ledger import Ledger
     from ccfbench.execution.outlook import Outlook
     from ccfbench.store.folder import Folder
-    from ccfbench.store.run import Run
 
 
-def stored_run(source: Grid | str | Path) -> "Run | None":
-    """Open a run folder that is given in place of a grid."""
-    if (
-        isinstance(source, Grid)
-        or source in built_in_grids()
-        or not Path(source).expanduser().is_dir()
-    ):
-        return None
-    from ccfbench.store.run import Run
-
-    return Run.open(source)
-
-
-def grid_of(source: Grid | str | Path, data: object = None) -> Grid:
-    """Return a grid from its name, its file, or the folder that it ran in."""
-    earlier = stored_run(source)
-    if earlier is None:
-        return load_grid(source)
-    from ccfbench.store.portable import restored_grid
-
-    return restored_grid(earlier.manifest, earlier.folder.root, data)
-
-
-def default_folder(grid: Grid, again: bool = False) -> Path:
-    """Return where a grid runs. One that is run `again` from its folder gets a new one."""
-    name = re.sub(r"[^\w-]+", "-", grid.name).strip("-") or "grid"
-    return Path("runs", f"{name}-again" if again else name)
-
-
-def checked_plan(grid: Grid | str | Path, stock: bool) -> Plan:
+def checked_plan(grid: ChosenGrid | Grid | str | Path, stock: bool) -> Plan:
     """Resolve a grid, and check now what only its report would otherwise trip over."""
-    plan = Plan.of(grid_of(grid), stock)
+    chosen = ChosenGrid.of(grid)
+    plan = Plan.of(chosen.grid, stock or chosen.was_stock)
     options = plan.grid.report
     options.check_templates()
     if plan.grid.control or options.methods or options.no_worse_than:
@@ -123,17 +94,25 @@ def folders_to_reuse(paths: str | Path | Iterable[str | Path]) -> tuple["Folder"
     return tuple(Folder(Run.open(path).folder.root) for path in listed)
 
 
+def _left_to_do(
+    plan: Plan, folder: "Folder", others: tuple["Folder", ...]
+) -> tuple["Ledger", list["Task"], "Outlook"]:
+    from ccfbench.execution.graph import TaskGraph
+    from ccfbench.execution.ledger import Ledger
+    from ccfbench.execution.outlook import outlook
+
+    ledger = Ledger(plan, folder, others)
+    return ledger, TaskGraph(plan, ledger.work).tasks(), outlook(ledger)
+
+
 def look_ahead(
     plan: Plan, out: Path, reuse: str | Path | Iterable[str | Path]
 ) -> tuple[list["Task"], "Outlook"]:
     """Return what a run of a loaded plan would do in a folder, without writing to it."""
-    from ccfbench.execution.graph import TaskGraph
-    from ccfbench.execution.ledger import Ledger
-    from ccfbench.execution.outlook import outlook
     from ccfbench.store.folder import Folder
 
-    ledger = Ledger(plan, Folder(out), folders_to_reuse(reuse))
-    return TaskGraph(plan, ledger.work).tasks(), outlook(ledger)
+    _, tasks, ahead = _left_to_do(plan, Folder(out), folders_to_reuse(reuse))
+    return tasks, ahead
 
 
 def _set_aside(folder: "Folder", ahead: "Outlook", watcher: Watcher) -> None:
@@ -149,7 +128,7 @@ def _set_aside(folder: "Folder", ahead: "Outlook", watcher: Watcher) -> None:
 
 
 def run(
-    grid: Grid | str | Path = "quick",
+    grid: ChosenGrid | Grid | str | Path = "quick",
     out: str | Path | None = None,
     *,
     jobs: int | None = None,
@@ -195,16 +174,15 @@ def run(
     from ccfbench.execution.starting import Limits, head_start, start_executor
     from ccfbench.store.folder import Folder
 
-    began, allowed = time.monotonic(), _duration(budget, "budget")
+    allowed = _duration(budget, "budget")
+    deadline = None if allowed is None else time.monotonic() + allowed
     watcher = watcher or default_watcher()
     if jobs is not None and jobs < 1:
         raise UserError(f"`jobs` is {jobs}; give 1 or more, or leave it out to use every core.")
-    limits = Limits(jobs, _duration(timeout, "timeout"), allowed and began + allowed, scheduler)
-    earlier, others = stored_run(grid), folders_to_reuse(reuse)
-    plan = checked_plan(grid, stock or bool(earlier and earlier.manifest["stock"]))
-    folder = Folder(
-        default_folder(plan.grid, bool(earlier)) if out is None else Path(out).expanduser()
-    )
+    limits = Limits(jobs, _duration(timeout, "timeout"), deadline, scheduler)
+    chosen, others = ChosenGrid.of(grid), folders_to_reuse(reuse)
+    plan = checked_plan(chosen, stock)
+    folder = Folder(chosen.folder(out))
     with explained_writes(folder.path):
         folder.check_usable()
     obtain_data(plan, skip_missing, watcher)
@@ -219,14 +197,10 @@ def run(
         if executor:
             head_start(plan, executor)
 
-        from ccfbench.execution.graph import TaskGraph
-        from ccfbench.execution.ledger import Ledger
-        from ccfbench.execution.outlook import outlook
         from ccfbench.execution.runner import execute
         from ccfbench.store.run import Run
 
-        ledger = Ledger(plan, folder, others)
-        tasks, ahead = TaskGraph(plan, ledger.work).tasks(), outlook(ledger)
+        ledger, tasks, ahead = _left_to_do(plan, folder, others)
         watcher.planned(plan, tasks, ahead)
         if tasks and executor is None:
             executor = stack.enter_context(contextlib.closing(start_executor(plan, limits)))
@@ -234,6 +208,6 @@ def run(
         index = execute(plan, ledger, tasks, executor, limits.deadline, watcher.progress)
         finished = Run(folder, index, plan.grid)
         finished.write_results(replace=True)
-    if earlier:
-        watcher.say(agreement(earlier, finished))
+    if chosen.earlier:
+        watcher.say(agreement(chosen.earlier, finished))
     return Results(finished, ledger.tally())

@@ -13,6 +13,7 @@ from ccfbench.base.errors import UserError
 from ccfbench.cli.data_options import OWN
 
 if TYPE_CHECKING:
+    from ccfbench.api.grids import ChosenGrid
     from ccfbench.plan.grid import Grid
 
 # For each part of a grid: option -> type, placeholder, help. The placeholder A,B marks a list.
@@ -103,7 +104,7 @@ def given(table: Table, options: dict[str, Any]) -> dict[str, Any]:
 
 def grid_from(source: str, options: dict[str, Any]) -> "Grid":
     """Return a grid with the options that were given laid over it."""
-    from ccfbench.api.running import grid_of, stored_run
+    from ccfbench.api.grids import ChosenGrid, stored_run
     from ccfbench.plan.datasets import table_name
     from ccfbench.plan.loading import overridden
     from ccfbench.plan.sweeps import as_table
@@ -113,7 +114,8 @@ def grid_from(source: str, options: dict[str, Any]) -> "Grid":
     segments = own.pop("segments", None)
     # With a run folder, --data alone says where its table is.
     moved = own.pop("data") if own.keys() == {"data"} and stored_run(source) else None
-    base = grid_of(source, moved)
+    chosen = ChosenGrid.of(source, moved)
+    base = chosen.grid
     for axis in AXES.keys() & changes.keys():
         adds = ["+"] if options[axis].lstrip().startswith("+") else []
         changes[axis] = adds + [
@@ -124,7 +126,7 @@ def grid_from(source: str, options: dict[str, Any]) -> "Grid":
         changes = {"pipelines": [], "control": None} | changes
         if source in ("quick", "core"):
             changes = {"thresholds": ["default"]} | changes
-    if options["alerts_per_day"] and not base.scoring.alerts_per_day and stored_run(source):
+    if options["alerts_per_day"] and not base.scoring.alerts_per_day and chosen.earlier:
         # A run folder's grid states its metric, even if that was only the default.
         changes.setdefault("metric", "net_savings")
     if "classifiers" in changes:
@@ -143,6 +145,13 @@ def grid_from(source: str, options: dict[str, Any]) -> "Grid":
         datasets = [as_table(item) | {"segments": segments} for item in grid.datasets]
         grid = overridden(grid, {"datasets": datasets})
     return grid
+
+
+def chosen_grid(source: str, options: dict[str, Any]) -> "ChosenGrid":
+    """Return what `run` and `plan` work on: the grid with its options, and any earlier run."""
+    from ccfbench.api.grids import ChosenGrid, stored_run
+
+    return ChosenGrid(grid_from(source, options), stored_run(source))
 
 
 def _anchored(name: str) -> str:

@@ -6,6 +6,7 @@ import os
 import pandas as pd
 import pytest
 
+import ccfbench
 from ccfbench.catalog import registry
 
 
@@ -105,3 +106,17 @@ def test_a_stray_word_is_explained_and_a_timeout_takes_a_unit(cli):
     assert "--grid" in cli("run", "core", status=2)
     assert "without spaces" in cli("plan", "--classifiers", "lr,", "rf", status=2)
     assert "longer than 0" in cli("run", "--timeout", "0m", status=2)
+
+
+def test_plan_and_run_agree_on_how_a_folder_runs_again(cli, tmp_path):
+    grid = ccfbench.Grid(name="old", datasets="sim-mixed", classifiers="nb", split={"holdout": 0.3})
+    ccfbench.run(grid, tmp_path / "runs" / "old", jobs=1, stock=True)
+    planned = cli("plan", "--grid", "runs/old")
+    assert "The stock classes" in planned
+    assert "up to date" not in planned
+
+    ran = cli("run", "--grid", "runs/old", "--jobs", 1)
+    assert "The stock classes" in ran
+    assert "1 computed, 0 reused" in ran
+    assert ran.count("The numbers agree") == 1
+    assert (tmp_path / "runs" / "old-again" / "report.html").exists()

@@ -12,7 +12,7 @@ from ccfbench.cli.options import (
     Out,
     Reuse,
     Stock,
-    grid_from,
+    chosen_grid,
     refuse_extras,
     with_options,
 )
@@ -31,15 +31,16 @@ def plan(
 ) -> None:
     """Check a grid, say what is stale, and estimate time, memory and disk. Fits nothing."""
     from ccfbench.analysis.stats.power import no_rejection_possible
-    from ccfbench.api.running import checked_plan, default_folder, look_ahead
+    from ccfbench.api.running import checked_plan, look_ahead
     from ccfbench.catalog import datasets
     from ccfbench.cli.progress import Display
 
     refuse_extras(context)
     with Display() as display:
-        planned = checked_plan(grid_from(grid, options), stock)
+        chosen = chosen_grid(grid, options)
+        planned = checked_plan(chosen, stock)
         absent = datasets.missing(source.spec for source in planned.sources)
-        out = (out or default_folder(planned.grid)).expanduser()
+        out = chosen.folder(out)
         has_results = bool(reuse or (out / "cells").exists()) and not absent
         planned.survey(load=has_results, loading=display.loading)
         remaining = look_ahead(planned, out, reuse or ()) if has_results else (None, None)

@@ -12,7 +12,7 @@ from ccfbench.cli.options import (
     Out,
     Reuse,
     Stock,
-    grid_from,
+    chosen_grid,
     refuse_extras,
     with_options,
 )
@@ -47,20 +47,18 @@ def run(
 ) -> None:
     """Run a grid and write its report. Run it again to resume."""
     from ccfbench import api
-    from ccfbench.api.agreement import agreement
-    from ccfbench.api.running import default_folder, stored_run
     from ccfbench.catalog.checks import NUMBER
     from ccfbench.cli.progress import Display
 
     refuse_extras(context)
-    chosen, earlier = grid_from(grid, options), stored_run(grid)
-    out = out or default_folder(chosen, again=bool(earlier))
+    chosen = chosen_grid(grid, options)
+    out = chosen.folder(out)
     with resumable(out), Display(jobs) as display:
         results = api.run(
             chosen,
             out,
             jobs=jobs,
-            stock=stock or bool(earlier and earlier.manifest["stock"]),
+            stock=stock,
             timeout=float(timeout) if timeout and NUMBER.fullmatch(timeout) else timeout,
             budget=budget,
             skip_missing=skip_missing,
@@ -69,8 +67,6 @@ def run(
             watcher=display,
         )
         print_after_run(results)
-        if earlier:
-            display.say(agreement(earlier, results.run))
         display.show("Writing the report", 1)
         report = results.report()
     finish(results, report)
