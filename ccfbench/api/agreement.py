@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from ccfbench.api.results import CELL
+
 if TYPE_CHECKING:
     from ccfbench.store.run import Run
 
-CELL = ["dataset", "method", "protocol", "repeat", "fold"]
 # Room for another CPU's rounding, far below the digits that a paper prints.
 TOLERANCE = 1e-6
 
@@ -25,12 +26,13 @@ def agreement(earlier: "Run", again: "Run") -> str:
         f"The numbers differ from {earlier.path} in {(~same).sum():,} of {len(old):,} cells."
     ]
     metric = earlier.manifest["grid"]["metric"]
-    gaps = (old[metric] - new[metric]).abs().dropna()
-    if len(gaps) and gaps.max() > TOLERANCE:
-        dataset, method, *_ = gaps.idxmax()
-        sentences.append(
-            f"The largest gap in {metric} is {gaps.max():.2g}, for {method} on {dataset}."
-        )
+    if metric in metrics:
+        gaps = (old[metric] - new[metric]).abs().dropna()
+        if gaps.max() > TOLERANCE:
+            dataset, method, *_ = gaps.idxmax()
+            sentences.append(
+                f"The largest gap in {metric} is {gaps.max():.2g}, for {method} on {dataset}."
+            )
     for name, about in earlier.manifest["datasets"].items():
         if again.manifest["datasets"].get(name, {}).get("digest") != about["digest"]:
             sentences.append(f"The data of {name} are not the same.")

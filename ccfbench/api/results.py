@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from ccfbench.report.render import Report
     from ccfbench.store.run import Run
 
+# The columns that tell one cell from another.
+CELL = ["dataset", "method", "protocol", "repeat", "fold"]
+
 
 class Results:
     """A run folder, opened. Nothing here fits a model.
@@ -70,14 +73,17 @@ class Results:
         if protocol != "all":
             wanted["protocol"] = protocol
         for column, value in wanted.items():
-            if value is not None and value not in set(cells[column]):
+            if value is None:
+                continue
+            if value not in set(cells[column]):
                 raise UserError(f"No {column} is called {value!r}. {suggest(value, cells[column])}")
-            cells = cells if value is None else cells[cells[column] == value]
-        names, parts = ["dataset", "method", "protocol", "repeat", "fold"], []
+            cells = cells[cells[column] == value]
+        parts = []
         for cell in cells[cells.status == "ok"].to_dict("records"):
             scores = self.run.scores(cell["key"], cell["cutoff"], cell["threshold"])
             if scores is not None:
-                parts.append(scores.assign(**{n: cell[n] for n in names})[[*names, *scores]])
+                named = scores.assign(**{column: cell[column] for column in CELL})
+                parts.append(named[[*CELL, *scores]])
         if not parts:
             raise UserError(
                 "These cells hold no scores: they failed, or the grid set `keep_scores = false`. "
