@@ -1,9 +1,6 @@
-"""The grid options that `run`, `plan` and `audit` share."""
+"""The grid options that `run` and `plan` share."""
 
-import inspect
 import re
-from collections.abc import Callable
-from inspect import Parameter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,14 +8,13 @@ import typer
 
 from ccfbench.base.errors import UserError
 from ccfbench.cli.data_options import OWN
+from ccfbench.cli.option_tables import OptionTable, given
 
 if TYPE_CHECKING:
     from ccfbench.api.grids import ChosenGrid
     from ccfbench.plan.grid import Grid
 
-# For each part of a grid: option -> type, placeholder, help. The placeholder A,B marks a list.
-Table = dict[str, tuple[Any, str, str]]
-AXES: Table = {
+AXES: OptionTable = {
     "datasets": (str, "A,B", "Data sets. On this and every axis, a leading + adds to the grid's."),
     "features": (str, "A,B", "Feature steps: none, history (the default by time) or handbook."),
     "samplers": (str, "A,B", "Samplers: names, module:Class or file.py:Class."),
@@ -28,14 +24,14 @@ AXES: Table = {
     "thresholds": (str, "A,B", "Any of default, f1, cost, expected-loss and alert-RATE."),
     "metrics": (str, "A,B", "Further metrics: module:function or file.py:function."),
 }
-TOP: Table = {
+TOP: OptionTable = {
     "tune": (int, "N", "Tune every classifier, with its sampler, in N trials inside each split."),
     "calibrate": (str, "NAME", "Calibrate scores on real validation rows: sigmoid or isotonic."),
     "metric": (str, "NAME", "The headline metric."),
     "control": (str, "NAME", "The method, sampler or classifier to test the rest against."),
     "importance": (str, "A,B", "Methods or classifiers whose columns' importance to measure."),
 }
-SPLIT: Table = {
+SPLIT: OptionTable = {
     "split": (str, "KIND", "stratified, random or time."),
     "folds": (int, "N", "Folds of cross-validation, or the number of time windows."),
     "holdout": (float, "FRACTION", "Test on this share of the rows, in place of folds."),
@@ -47,7 +43,7 @@ SPLIT: Table = {
     "train": (str, "DURATION", "The length of a training period; by default all earlier rows."),
     "protocol": (str, "NAME", "honest, leaky (resample, then split) or both."),
 }
-SCORING: Table = {
+SCORING: OptionTable = {
     "k": (int, "N", "Alerts for precision at k, and cards a day for card precision."),
     "fpr": (float, "RATE", "The false-positive rate at which recall is measured."),
     "alert_cost": (float, "AMOUNT", "What checking one alert costs."),
@@ -78,15 +74,6 @@ Reuse = Annotated[
 ]
 
 
-def names(listed: str) -> list[str]:
-    """Split a list at its commas, but not at those inside brackets.
-
-    >>> names("knn(k=3, p=1) + x, rf,")
-    ['knn(k=3, p=1) + x', 'rf']
-    """
-    return [name for name in map(str.strip, re.split(r",(?![^(\[]*[)\]])", listed)) if name]
-
-
 def refuse_extras(context: typer.Context) -> None:
     """Explain a word that belongs to no option."""
     if context.args:
@@ -94,12 +81,6 @@ def refuse_extras(context: typer.Context) -> None:
             f"{context.args[0]!r} belongs to no option. Name a grid with --grid and a file with "
             "--data; write a list without spaces, as in lr,rf; put a path with spaces in quotes."
         )
-
-
-def given(table: Table, options: dict[str, Any]) -> dict[str, Any]:
-    """Return those of a table's options that were given, with lists split."""
-    values = {name: options[name] for name in table if options[name] is not None}
-    return {name: names(v) if table[name][1] == "A,B" else v for name, v in values.items()}
 
 
 def grid_from(source: str, options: dict[str, Any]) -> "Grid":
@@ -157,21 +138,3 @@ def chosen_grid(source: str, options: dict[str, Any]) -> "ChosenGrid":
 def _anchored(name: str) -> str:
     """On the command line, a plug-in's path starts from the current folder, not the grid's."""
     return str(Path(name).expanduser().absolute()) if re.search(r"\.py:", name) else name
-
-
-def with_options(table: Table) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command a table's options, which it receives as ``**options``."""
-
-    def parameter(name: str, kind: type, metavar: str, text: str) -> Parameter:
-        option = typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
-        annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
-        return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-
-    def extend(command: Any) -> Callable[..., None]:
-        *own, _ = inspect.signature(command).parameters.values()
-        parameters = [*own, *(parameter(name, *described) for name, described in table.items())]
-        command.__signature__ = inspect.Signature(parameters)
-        command.__annotations__ = {each.name: each.annotation for each in parameters}
-        return command
-
-    return extend

@@ -3,9 +3,9 @@
 from typing import Any
 
 from ccfbench.base.errors import UserError
-from ccfbench.cli.options import Table, given
+from ccfbench.cli.option_tables import OptionTable, given
 
-REPORT: Table = {
+REPORT: OptionTable = {
     "control": (str, "NAME", "Test against this method, sampler or classifier, not all pairs."),
     "no_worse_than": (str, "NAME", "Also test which methods are at most --rope behind this one."),
     "alpha": (float, "LEVEL", "The significance level; by default 0.05."),
@@ -17,7 +17,7 @@ REPORT: Table = {
 }
 
 
-def report_keywords(options: dict[str, Any], table: Table = REPORT) -> dict[str, Any]:
+def report_keywords(options: dict[str, Any], table: OptionTable = REPORT) -> dict[str, Any]:
     """Return the options that were given, as the keywords of the command's Python twin."""
     keywords = {name: value for name, value in given(table, options).items() if value != []}
     if "label" in keywords:

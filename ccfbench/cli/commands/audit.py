@@ -7,7 +7,7 @@ import typer
 
 from ccfbench.cli.audit_text import print_audit
 from ccfbench.cli.data_options import COLUMNS
-from ccfbench.cli.options import given, with_options
+from ccfbench.cli.option_tables import given, with_options
 
 
 @with_options(COLUMNS)

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 import typer
 
 from ccfbench.base.errors import UserError
-from ccfbench.cli.options import Table, given, with_options
+from ccfbench.cli.option_tables import OptionTable, given, with_options
 from ccfbench.cli.report_options import REPORT, report_keywords
 
 SHOWN = 20
 
 # The fields of ScoreOptions, but for the direction.
-READING: Table = {
+READING: OptionTable = {
     "metric": (str, "NAME", "The metric to compare, if there are several; else the scores' name."),
     "folds": (int, "N", "The rows are N-fold cross-validation."),
     "dataset_column": (str, "A,B", "The column that names the data sets; several are joined."),

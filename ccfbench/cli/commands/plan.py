@@ -5,6 +5,7 @@ from typing import Any
 import typer
 
 from ccfbench.cli.briefing import print_cautions, print_estimate
+from ccfbench.cli.option_tables import with_options
 from ccfbench.cli.options import (
     OPTIONS,
     GridName,
@@ -14,7 +15,6 @@ from ccfbench.cli.options import (
     Stock,
     chosen_grid,
     refuse_extras,
-    with_options,
 )
 from ccfbench.cli.text import print_table, say
 

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 import typer
 
-from ccfbench.cli.options import Table, with_options
+from ccfbench.cli.option_tables import OptionTable, with_options
 from ccfbench.cli.report_options import REPORT, report_keywords
 from ccfbench.cli.summary import print_leaderboard
 from ccfbench.cli.text import say
 
-OPTIONS: Table = {
+OPTIONS: OptionTable = {
     "metric": (str, "NAME", "Rank and test by this metric."),
     "metrics": (str, "A,B", "The metrics to show beside that one."),
     "test": (str, "NAME", "Within a data set: jackknife (the default) or corrected-t."),
