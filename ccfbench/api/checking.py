@@ -191,8 +191,9 @@ def check(
     from ccfbench.claims.claim import SCORES
 
     known = ["dataset", "rows", "frauds", "holdout", "folds", *SCORES]
-    for name in options.keys() - known:
-        raise UserError(f"`check` has no option {name!r}. {suggest(name, known)}")
+    for name in options:
+        if name not in known:
+            raise UserError(f"`check` has no option {name!r}. {suggest(name, known)}")
     fields = {name: str(value) for name, value in options.items() if value is not None}
     if claims is None:
         return _checked(_stated(fields), [])

@@ -37,7 +37,8 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], align: str
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     sides = align.ljust(len(widths), "<")
     room = shutil.get_terminal_size((sys.maxsize, 24)).columns
-    kept = len(widths) - (sides[-1] == "<" and sum(widths) + 2 * (len(widths) - 1) > room)
+    too_wide = sum(widths) + 2 * (len(widths) - 1) > room
+    kept = len(widths) - 1 if too_wide and sides[-1] == "<" else len(widths)
     for line in lines:
         cells = zip(line[:kept], sides, widths, strict=False)
         typer.echo("  ".join(f"{cell:{side}{width}}" for cell, side, width in cells).rstrip())

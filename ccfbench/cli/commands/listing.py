@@ -9,13 +9,16 @@ from ccfbench.base.errors import UserError, suggest
 from ccfbench.cli.text import print_table, say
 
 
+def _text(value: object) -> str:
+    return ", ".join(value) if isinstance(value, list) else str(value)
+
+
 def listing(
     kind: Annotated[
         str | None,
         typer.Argument(
             help="datasets, features, samplers, selectors, transformers, classifiers, tuners, "
-            "pipelines, metrics, grids "
-            "or studies; by default all."
+            "pipelines, metrics, grids or studies; by default all."
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print an array of objects.")] = False,
@@ -32,7 +35,5 @@ def listing(
     for position, items in enumerate(filter(None, lists.values())):
         if position:
             say()
-        rows = [
-            [", ".join(v) if isinstance(v, list) else str(v) for v in i.values()] for i in items
-        ]
+        rows = [[_text(value) for value in item.values()] for item in items]
         print_table(list(items[0]), rows)

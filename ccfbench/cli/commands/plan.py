@@ -1,6 +1,7 @@
 """``ccfbench plan``: what a grid would run, and what that would take."""
 
-from typing import Any
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -17,6 +18,37 @@ from ccfbench.cli.options import (
     refuse_extras,
 )
 from ccfbench.cli.text import print_table, say
+
+if TYPE_CHECKING:
+    from ccfbench.plan.plan import Plan
+
+
+def _print_data(planned: "Plan", absent: Collection[str]) -> None:
+    rows = []
+    for data in planned.data:
+        info = data.info
+        sizes = info.rows, info.frauds, len(info.features), len(data.splits)
+        remarks = list(info.labels)
+        if data.source.spec.use in absent:
+            remarks.append("not stored")
+        rows.append([info.name, *(f"{size:,}" for size in sizes), ", ".join(remarks)])
+    print_table(["data set", "rows", "positives", "features", "splits", ""], rows, "<>>>>")
+
+
+def _print_axes(planned: "Plan") -> None:
+    factorial = [model for model in planned.models if not model.pipeline]
+    steps = [model.labels["features"] for data in planned.data for model in data.models]
+    axes = {
+        "Features": steps if set(steps) != {"none"} else [],
+        "Selectors": [model.selector for model in factorial if model.selector != "none"],
+        "Samplers": [model.sampler for model in factorial],
+        "Classifiers": [model.learner.name for model in factorial],
+        "Pipelines": [model.name for model in planned.models if model.pipeline],
+        "Thresholds": list(planned.scoring.thresholds),
+    }
+    for axis, values in axes.items():
+        if values:
+            say(f"{axis}: {', '.join(dict.fromkeys(values))}")
 
 
 @with_options(OPTIONS)
@@ -45,33 +77,10 @@ def plan(
         planned.survey(load=has_results, loading=display.loading)
         remaining = look_ahead(planned, out, reuse or ()) if has_results else (None, None)
     print_estimate(planned, jobs, *remaining)
-    rows = [
-        [
-            data.info.name,
-            *(f"{n:,}" for n in (data.info.rows, data.info.frauds, len(data.info.features))),
-            f"{len(data.splits):,}",
-            ", ".join(
-                [*data.info.labels, *(["not stored"] if data.source.spec.use in absent else [])]
-            ),
-        ]
-        for data in planned.data
-    ]
     say()
-    print_table(["data set", "rows", "positives", "features", "splits", ""], rows, "<>>>>")
+    _print_data(planned, absent)
     say()
-    factorial = [model for model in planned.models if not model.pipeline]
-    steps = [model.labels["features"] for data in planned.data for model in data.models]
-    axes = {
-        "Features": steps if set(steps) != {"none"} else [],
-        "Selectors": [model.selector for model in factorial if model.selector != "none"],
-        "Samplers": [model.sampler for model in factorial],
-        "Classifiers": [model.learner.name for model in factorial],
-        "Pipelines": [model.name for model in planned.models if model.pipeline],
-        "Thresholds": list(planned.scoring.thresholds),
-    }
-    for axis, values in axes.items():
-        if values:
-            say(f"{axis}: {', '.join(dict.fromkeys(values))}")
+    _print_axes(planned)
     say()
     print_cautions(planned)
     models = len(planned.models)
