@@ -33,9 +33,11 @@ def agreement(earlier: "Run", again: "Run") -> str:
             sentences.append(
                 f"The largest gap in {metric} is {gaps.max():.2g}, for {method} on {dataset}."
             )
-    for name, about in earlier.manifest["datasets"].items():
-        if again.manifest["datasets"].get(name, {}).get("digest") != about["digest"]:
-            sentences.append(f"The data of {name} are not the same.")
+    # Format 1 made its digests in another way, so they always differ from today's.
+    if earlier.manifest["format_version"] > 1:
+        for name, about in earlier.manifest["datasets"].items():
+            if again.manifest["datasets"].get(name, {}).get("digest") != about["digest"]:
+                sentences.append(f"The data of {name} are not the same.")
     for name, version in earlier.manifest["libraries"].items():
         if (here := again.manifest["libraries"].get(name, version)) != version:
             sentences.append(f"{name} was {version}, and is {here} here.")
