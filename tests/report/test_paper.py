@@ -69,6 +69,18 @@ def test_pairs_and_a_leaderboard_fit_one_column_in_print(make_run):
     assert "from SMOTE (B)" in report.table("sampler-pairs-a")
 
 
+@pytest.mark.parametrize(("status", "in_caption"), [("library", True), ("reconstruction", False)])
+def test_a_constant_control_moves_to_the_caption_unless_it_has_a_mark(make_run, status, in_caption):
+    def edit(manifest):
+        manifest["components"]["classifiers"]["rf"]["status"] = status
+
+    run = make_run(samplers={"none": 0}, folds=2, edit=edit)
+    report = write_report(run, "f1", "none + rf", metrics=["f1"])
+    printed = block(report, Table, "pairs-a").compact()
+    assert ("from RF (B)" in printed.caption) == in_caption
+    assert ("B" not in [column.title for column in printed.columns]) == in_caption
+
+
 def test_a_loss_is_won_by_the_lower_score_and_a_baseline_is_not_ours(make_run):
     run = make_run(samplers={"none": 3, "smote": 0}, classifiers={"lr": 1})
     report = write_report(run, "error_rate", "none", metrics=["error_rate"])

@@ -57,7 +57,7 @@ def _sides(
     view: View, pairs: Sequence[Contrast], compact: bool
 ) -> tuple[list[Column], list[Row], str]:
     """Return the columns and cells that name A and B, or words for a B that never changes."""
-    if compact and len({pair.b for pair in pairs}) == 1 and pairs[0].b not in view.marks:
+    if compact and len({pair.b for pair in pairs}) == 1 and not view.marks.get(pairs[0].b):
         rows: list[Row] = [[view.method(pair.a)] for pair in pairs]
         return [Column("A", False)], rows, f" from {view.label(pairs[0].b)} (B)"
     rows = [[view.method(pair.a), view.method(pair.b)] for pair in pairs]
