@@ -11,13 +11,24 @@ from matplotlib.colors import to_rgb
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, NullLocator, StrMethodFormatter
 
-from ccfbench.report.figures.drawing import COLOURS, INK, Drawing, axes_at, canvas, text_inches
+from ccfbench.report.figures.drawing import (
+    COLOURS,
+    INK,
+    PAGE_INCHES,
+    Drawing,
+    axes_at,
+    canvas,
+    fitted,
+    text_inches,
+)
 from ccfbench.report.formats import shorten
 from ccfbench.report.study.panels import SLANT, Shape, panels
 from ccfbench.studies.balance import class_densities, limits_of
 
 CLASSES = ("Genuine", "Fraud")
 HISTOGRAM_BINS = 40
+COLOUR_BAR_INCHES = 0.75
+NAME_LINE_INCHES = 0.11
 
 
 def _class_legend() -> list[tuple[Artist, str]]:
@@ -101,9 +112,13 @@ def histograms(features: pd.DataFrame, y: np.ndarray) -> Drawing:
 
 def correlations(features: pd.DataFrame) -> Drawing:
     """Draw Pearson's correlations, with their values where there is room."""
-    matrix, names = features.corr().to_numpy(), [shorten(name, 32) for name in features.columns]
-    side, margin = min(0.5 * len(names), 3.9), text_inches(names, 8) + 0.1
-    drawing = canvas(margin + side + 0.75, side + margin + 0.1)
+    matrix, room = features.corr().to_numpy(), PAGE_INCHES - COLOUR_BAR_INCHES
+    # A figure wider than the page would be scaled down, and its type with it.
+    longest_name = room - NAME_LINE_INCHES * len(matrix) - 0.1
+    names = [fitted(shorten(name, 32), longest_name) for name in features.columns]
+    margin = text_inches(names) + 0.1
+    side = min(0.5 * len(names), 3.9, room - margin)
+    drawing = canvas(margin + side + COLOUR_BAR_INCHES, side + margin + 0.1)
     axes = axes_at(drawing, margin, 0.1, side, side)
     image = axes.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="none")
     roomy = side / len(names) > 0.3
