@@ -6,13 +6,10 @@ two formats cannot disagree.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
-
-from ccfbench.base.digests import digest
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
@@ -25,7 +22,7 @@ class Link(str):
     """Text that leads somewhere in HTML, and is plain text in LaTeX.
 
     The target is a relative address: ``../index.html``, ``#tab-NAME`` for a table,
-    ``#fig-NAME`` for a figure, or ``#ANCHOR`` for a cell or paragraph with that `anchor`.
+    ``#fig-NAME`` for a figure, or ``#ANCHOR`` for a cell with that `anchor`.
     The page unfolds whatever hides the target.
     """
 
@@ -87,7 +84,7 @@ class Table:
     Parameters
     ----------
     name
-        Unique in the document; pass users' text through `slug`.
+        Unique in the document; pass users' text through `formats.slug`.
     rows
         A string stands for a plain `Cell`.
     keys
@@ -171,18 +168,15 @@ class Cite:
 class Paragraph:
     """Running text. With a `name`, it is written also as ``NAME.tex``.
 
-    A part may be a `Link`. With an `anchor`, links can lead here.
+    A part may be a `Link`.
     """
 
     kind: ClassVar[str] = "paragraph"
 
-    def __init__(
-        self, *parts: str | Cite, tone: Tone = "plain", name: str = "", anchor: str = ""
-    ) -> None:
+    def __init__(self, *parts: str | Cite, tone: Tone = "plain", name: str = "") -> None:
         self.parts = parts
         self.tone = tone
         self.name = name
-        self.anchor = anchor
 
 
 @dataclass(frozen=True)
@@ -246,7 +240,7 @@ class Widget:
 
     @property
     def options(self) -> list[tuple[str, Sequence[Block]]]:
-        """The blocks as a switch's only option, for a template that knows no widgets."""
+        """The blocks as a switch's only option, for users' copies of version 0.1's blocks.html."""
         return [("", self.blocks)]
 
 
@@ -343,13 +337,3 @@ def walk(blocks: Sequence[Block]) -> Iterator[Block]:
         elif isinstance(block, Switch):
             for _, option in block.options:
                 yield from walk(option)
-
-
-def slug(text: str) -> str:
-    """Return a stable name for files and labels, distinct for distinct texts.
-
-    >>> slug("roc_auc"), slug("My data 50%")  # doctest: +ELLIPSIS
-    ('roc_auc', 'my-data-50-...')
-    """
-    plain = re.sub(r"[^a-z0-9_]+", "-", text.lower())[:40].strip("-")
-    return plain if plain == text else f"{plain}-{digest(text)[:6]}".lstrip("-")

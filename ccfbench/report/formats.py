@@ -1,4 +1,4 @@
-"""Numbers and lists as reports print them."""
+"""Numbers, lists and names as reports print them."""
 
 import math
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
+from ccfbench.base.digests import digest
 from ccfbench.report.document import Cell, Figure, Table
 
 MISSING = "–"
@@ -137,6 +138,16 @@ def shorten(text: str, most: int) -> str:
     """
     line = " ".join(text.split())
     return line if len(line) <= most else f"{line[: most // 2]}…{line[-((most - 1) // 2) :]}"
+
+
+def slug(text: str) -> str:
+    """Return a stable name for files and labels, distinct for distinct texts.
+
+    >>> slug("roc_auc"), slug("My data 50%")  # doctest: +ELLIPSIS
+    ('roc_auc', 'my-data-50-...')
+    """
+    plain = re.sub(r"[^a-z0-9_]+", "-", text.lower())[:40].strip("-")
+    return plain if plain == text else f"{plain}-{digest(text)[:6]}".lstrip("-")
 
 
 def caption_and_note(block: Table | Figure) -> tuple[str, str]:

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from ccfbench.report.document import Block, Document, Link, Switch, Table, changed, slug, walk
+from ccfbench.report.document import Block, Document, Link, Switch, Table, changed, walk
 from ccfbench.report.figures.drawing import COLOURS, FAINT, GREY, INK, Exported
-from ccfbench.report.formats import caption_and_note
+from ccfbench.report.formats import caption_and_note, slug
 from ccfbench.report.html.charts import chart
 from ccfbench.report.html.rows import body_rows, footer_rows, groups
 from ccfbench.report.latex.tex import escape
@@ -77,7 +77,7 @@ def _cut(most: int, block: Block) -> Block:
 
 
 def render_html(
-    document: Document, figures: Mapping[str, Exported], templates: str | Path | None = None
+    document: Document, figures: Mapping[str, Exported], templates: str | Path | None
 ) -> str:
     """Return the text of ``report.html``, given the document's figures by name."""
     document = document.for_medium("html")

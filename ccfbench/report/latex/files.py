@@ -7,9 +7,9 @@ from typing import Any
 import jinja2
 
 from ccfbench.base.digests import digest
-from ccfbench.report.document import Document, Figure, Paragraph, Table, slug, walk
+from ccfbench.report.document import Document, Figure, Paragraph, Table, walk
 from ccfbench.report.figures.drawing import COLUMN_INCHES, Exported
-from ccfbench.report.formats import caption_and_note
+from ccfbench.report.formats import caption_and_note, slug
 from ccfbench.report.latex.tex import Tex, escape
 from ccfbench.report.latex.tex_table import for_print, lay_out
 from ccfbench.report.references import references
@@ -61,10 +61,7 @@ def table_tex(table: Table, document: Document, templates: str | Path | None, ru
 
 
 def render_latex(
-    document: Document,
-    figures: Mapping[str, Exported],
-    templates: str | Path | None = None,
-    run: str = "run",
+    document: Document, figures: Mapping[str, Exported], templates: str | Path | None, run: str
 ) -> dict[str, str | bytes]:
     """Return the content of each file by its path within ``latex/``.
 

@@ -35,7 +35,10 @@ BREAK_POINTS = 5.0
 
 @dataclass(frozen=True)
 class Part:
-    """One tabular, and the `label` and `environment` of the float that holds it."""
+    """One tabular.
+
+    The `label` and `environment` of its float are for users' copies of version 0.1's table.tex.
+    """
 
     label: Tex
     environment: Tex
@@ -75,7 +78,7 @@ class Layout:
 
     @property
     def parts(self) -> list[Part]:
-        """The tabulars of the wide layout."""
+        """The tabulars of the wide layout, for users' copies of version 0.1's table.tex."""
         return [part for held in self.floats for part in held.parts]
 
 

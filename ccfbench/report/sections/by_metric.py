@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from ccfbench.analysis.values import Metric
-from ccfbench.report.document import Block, Figure, Only, Paragraph, Switch, Table, changed, slug
+from ccfbench.report.document import Block, Figure, Only, Paragraph, Switch, Table, changed
+from ccfbench.report.formats import slug
 from ccfbench.report.view import View
 
 METRIC_SWITCH = "Metric"

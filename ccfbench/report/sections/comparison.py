@@ -8,18 +8,9 @@ from ccfbench.analysis.result import Analysis
 from ccfbench.analysis.stats.evidence import CORRECTED_T, JACKKNIFE
 from ccfbench.analysis.stats.wilcoxon import EXACT_UP_TO
 from ccfbench.analysis.values import Contrasts, Metric, Ranking
-from ccfbench.report.document import (
-    Block,
-    Cite,
-    Details,
-    Figure,
-    Paragraph,
-    Section,
-    Switch,
-    slug,
-)
+from ccfbench.report.document import Block, Cite, Details, Figure, Paragraph, Section, Switch
 from ccfbench.report.figures import critical_difference, intervals
-from ccfbench.report.formats import MISSING, count, exact, number, p_clause, shorten
+from ccfbench.report.formats import MISSING, count, exact, number, p_clause, shorten, slug
 from ccfbench.report.sections.findings import control_name
 from ccfbench.report.tables import pairs as pair_tables
 from ccfbench.report.tables import rankings

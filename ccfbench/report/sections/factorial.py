@@ -20,10 +20,9 @@ from ccfbench.report.document import (
     Section,
     Switch,
     Table,
-    slug,
 )
 from ccfbench.report.figures import heat_map, intervals
-from ccfbench.report.formats import count, number_cell, shorten
+from ccfbench.report.formats import count, number_cell, shorten, slug
 from ccfbench.report.sections.comparison import (
     DATASET_SWITCH,
     MOST_PANELS,

@@ -237,9 +237,7 @@ def data_section(view: View, analyst: Analyst) -> Section:
     return Section("Data", [*shown, *_folded(folded)])
 
 
-def what_ran(
-    view: View, analyst: Analyst, analysis: Analysis, closing: Iterable[str] = ()
-) -> Section:
+def what_ran(view: View, analyst: Analyst, analysis: Analysis, closing: Iterable[str]) -> Section:
     """Return the methods paragraph, which ends with the `closing` sentences, and its tables."""
     run, table = analyst.run, analyst.table
     manifest = run.manifest

@@ -10,9 +10,9 @@ from ccfbench.analysis.design import Control, design_of
 from ccfbench.analysis.result import HONEST, Analysis
 from ccfbench.analysis.run import Analyst
 from ccfbench.analysis.values import Metric, Standing
-from ccfbench.report.document import Block, Figure, Section, Table, slug
+from ccfbench.report.document import Block, Figure, Section, Table
 from ccfbench.report.figures import trends
-from ccfbench.report.formats import is_number, settings, uncapitalised
+from ccfbench.report.formats import is_number, settings, slug, uncapitalised
 from ccfbench.report.names import base_name
 from ccfbench.report.parts import unswept
 from ccfbench.report.sweeps import Sweep, mean_scores, method_sweeps

@@ -9,8 +9,8 @@ from ccfbench.analysis.run import Analyst
 from ccfbench.analysis.values import Metric
 from ccfbench.base.digests import digest
 from ccfbench.plan.report_options import ReportOptions
-from ccfbench.report.document import Block, Details, Document, Paragraph, Section, slug
-from ccfbench.report.formats import count, number
+from ccfbench.report.document import Block, Details, Document, Paragraph, Section
+from ccfbench.report.formats import count, number, slug
 from ccfbench.report.sections import (
     any_two,
     behaviour,

@@ -27,7 +27,7 @@ class ScoreReport:
             [*caveats.of_ranking(view, analysis, ranking), *ranking.notes],
         )
 
-    def document(self, name: str, reading: Sequence[str] = ()) -> Document:
+    def document(self, name: str, reading: Sequence[str]) -> Document:
         """Return the whole report of the table that has this name, and was read as said."""
         view, analysis = self.view, self.analysis
         metric, ranking = analysis.pairs.metric, analysis.rankings[HONEST]

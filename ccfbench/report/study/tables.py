@@ -46,9 +46,11 @@ def marked(cell: Cell, item: Judged, verdict: str) -> Cell:
 
 @dataclass(frozen=True)
 class Entry:
-    """One place in a table. `lines` has a cell for each line that adds something here."""
+    """One place in a table. `lines` has a cell for each line that adds something here.
 
-    judged: Judged | None
+    `same` is our number, unmarked, where it is honest already.
+    """
+
     lines: dict[str, Cell]
     same: Cell | None = None
 
@@ -97,7 +99,7 @@ class PaperTables:
             elif honest.value is not None:
                 lines[HONEST] = style.cell(honest.value)
         grades = self.wording.layout.scales.get(table.scale, [])
-        return Entry(judged, {line: _graded(cell, grades) for line, cell in lines.items()}, same)
+        return Entry({line: _graded(cell, grades) for line, cell in lines.items()}, same)
 
     def _entries(self, table: TableLayout, keys: list[list[Key]]) -> list[list[Entry]]:
         found = [self.comparison.find(key) for row in keys for key in row]

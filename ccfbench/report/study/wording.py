@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ccfbench.catalog.metrics import COUNTS, registered
-from ccfbench.report.document import Cell, slug
-from ccfbench.report.formats import MISSING, listing, number
+from ccfbench.report.document import Cell
+from ccfbench.report.formats import MISSING, listing, number, slug
 from ccfbench.studies.comparison import Comparison
 from ccfbench.studies.keys import Key
 from ccfbench.studies.layout import Exhibit, Place
@@ -90,8 +90,8 @@ class Wording:
     def labels(self, place: Place) -> list[str]:
         return [self.label(value, field) for field, value in place.shown.items()]
 
-    def title(self, *places: Place) -> str:
-        return ", ".join(label for place in places for label in self.labels(place) if label)
+    def title(self, place: Place) -> str:
+        return ", ".join(label for label in self.labels(place) if label)
 
     def stubs(self, exhibit: Exhibit, rows: list[Place]) -> tuple[list[str], list[list[str]]]:
         """Return the headings and cells of the columns that name a table's rows."""

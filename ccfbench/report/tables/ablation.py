@@ -46,7 +46,7 @@ def ablation_table(
     sweep: Sweep,
     datasets: Sequence[str],
     scores: Mapping[tuple[str, str], Standing],
-    remark: str = "",
+    remark: str,
 ) -> Table:
     """Return a block of rows for each series of the sweep, and a column for each data set."""
     several = len(sweep.series) > 1

@@ -6,8 +6,8 @@ import pandas as pd
 
 from ccfbench.catalog import metrics
 from ccfbench.metrics import confusion
-from ccfbench.report.document import Cell, Column, Row, Table, slug
-from ccfbench.report.formats import MISSING, count, number_cell, shorten
+from ccfbench.report.document import Cell, Column, Row, Table
+from ccfbench.report.formats import MISSING, count, number_cell, shorten, slug
 from ccfbench.report.view import View
 
 if TYPE_CHECKING:

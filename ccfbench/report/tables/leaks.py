@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from ccfbench.analysis.questions.inflation import Excess, Inflation
 from ccfbench.analysis.values import Metric
-from ccfbench.report.document import Cell, Column, Row, Table, slug
-from ccfbench.report.formats import MISSING
+from ccfbench.report.document import Cell, Column, Row, Table
+from ccfbench.report.formats import MISSING, slug
 from ccfbench.report.view import View
 
 

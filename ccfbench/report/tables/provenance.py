@@ -108,11 +108,8 @@ def audit(view: View, manifest: Manifest) -> Table | None:
     return _by_dataset(manifest, "audit", caption, titles, rows) if rows else None
 
 
-def components(
-    view: View, manifest: Manifest, found: Mapping[str, Search] | None = None
-) -> Table | None:
-    """Return each component as it ran. With searches, tuned parameters are marked so."""
-    found = found or {}
+def components(view: View, manifest: Manifest, found: Mapping[str, Search]) -> Table | None:
+    """Return each component as it ran. Tuned parameters are marked so."""
     models = [m for m, about in manifest["models"].items() if m in found or not about["tuner"]]
     in_force = parameters(manifest, models, found)
     rows = []

@@ -9,8 +9,8 @@ from ccfbench.analysis.inputs.decided import decided_rows
 from ccfbench.analysis.result import HONEST, Analysis
 from ccfbench.analysis.run import Analyst
 from ccfbench.plan.scoring import method_name
-from ccfbench.report.document import Cell, Column, slug
-from ccfbench.report.formats import number_cell
+from ccfbench.report.document import Cell, Column
+from ccfbench.report.formats import number_cell, slug
 from ccfbench.report.view import View
 
 

@@ -2,7 +2,7 @@
 // name, and the width that the window leaves it.
 const LINE = 22;
 
-function intervalPanel(estimates, box, rowMiddle, { zero, best, edge, axis_label: title, digits }) {
+function intervalPanel(estimates, box, rowMiddle, { zero, best, edge, axis_label: title }) {
   const reference = zero ? 0 : best;
   const band = Number.isFinite(edge) ? [edge, best] : [];
   const ends = estimates.flatMap((estimate) => estimate.slice(1, 4));
@@ -12,9 +12,9 @@ function intervalPanel(estimates, box, rowMiddle, { zero, best, edge, axis_label
   const points = estimates.map(([row, value, low, high, filled, worse]) => {
     const [y, colour] = [rowMiddle(row), worse ? GREY : COLOURS[0]];
     const ranged = Number.isFinite(low) && Number.isFinite(high) && low < high;
-    const range = ranged ? ` (${decimals(low, digits)} to ${decimals(high, digits)})` : "";
+    const range = ranged ? ` (${decimals(low, 3)} to ${decimals(high, 3)})` : "";
     return svg("g", {},
-      svg("title", {}, decimals(value, digits) + range),
+      svg("title", {}, decimals(value, 3) + range),
       ranged && segment(x(low), y, x(high), y, colour, worse ? 1 : 2),
       worse
         ? [-4, 4].map((side) => segment(x(value) - side, y - 4, x(value) + side, y + 4, colour, 1.8))
@@ -30,7 +30,7 @@ function intervalPanel(estimates, box, rowMiddle, { zero, best, edge, axis_label
 }
 
 // Panels wrap in a narrow window, and long names move above their rows.
-function drawIntervals({ rows, panels, bests = [], bands = [], chosen, digits = 3, ...options }, width) {
+function drawIntervals({ rows, panels, bests = [], bands = [], chosen, ...options }, width) {
   const longest = Math.max(...rows.map((name, row) => textWidth(name, row === chosen))) + 14;
   const above = width < 600 && longest > width * 0.5;
   const [left, line] = above ? [8, LINE + 16] : [Math.min(longest, width * 0.5) + 8, rows.length > 5 ? LINE : LINE + 10];
@@ -49,7 +49,7 @@ function drawIntervals({ rows, panels, bests = [], bands = [], chosen, digits = 
     return [
       panels.length > 1 && label(box.left, top - 14, title, { bold: true, room: each - 12 }),
       rows.map((_, row) => segment(box.left, rowMiddle(row), box.right, rowMiddle(row), FAINT, 0.5)),
-      intervalPanel(estimates, box, rowMiddle, { ...options, digits, best: bests[index], edge: bands[index] }),
+      intervalPanel(estimates, box, rowMiddle, { ...options, best: bests[index], edge: bands[index] }),
       column === 0 && rows.map(name),
     ];
   });

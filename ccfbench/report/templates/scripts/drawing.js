@@ -16,10 +16,10 @@ function canvas(width, height, ...children) {
 }
 
 // Text that is longer than its `room` is set smaller, never cut.
-function label(x, y, text, { anchor = "start", room = Infinity, bold = false, fill, size } = {}) {
+function label(x, y, text, { anchor = "start", room = Infinity, bold = false, size } = {}) {
   const scale = Math.min(1, room / textWidth(text, bold));
   return svg("text", {
-    x, y, dy: "0.35em", fill, "text-anchor": anchor, "font-weight": bold ? 600 : null,
+    x, y, dy: "0.35em", "text-anchor": anchor, "font-weight": bold ? 600 : null,
     "font-size": scale < 1 ? FONT_SIZE * scale : size,
   }, text);
 }
