@@ -9,6 +9,8 @@ from pybtex.bibtex.utils import split_name_list
 from pybtex.database.input.bibtex import Parser
 from pybtex.richtext import Text
 
+from ccfbench.report.document import Document
+
 VENUES = ("journal", "booktitle", "school", "institution", "publisher", "howpublished")
 
 
@@ -50,3 +52,8 @@ def references() -> dict[str, Reference]:
             for key, entry in parsed.entries.items():
                 found[key] = Reference(key, entry.type, entry.fields)
     return found
+
+
+def cited_references(document: Document) -> dict[str, Reference]:
+    """Return the works that a document cites and the catalog has, in order of first citation."""
+    return {key: references()[key] for key in document.cited() if key in references()}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ccfbench.analysis.design import STEPS
 from ccfbench.analysis.result import HONEST, Analysis
 from ccfbench.analysis.stats.evidence import CORRECTED_T, JACKKNIFE
-from ccfbench.analysis.values import Metric
+from ccfbench.analysis.values import Metric, Standing
 from ccfbench.plan.report_options import ReportOptions
 from ccfbench.report import formats
 from ccfbench.report.document import Cell
@@ -104,6 +104,13 @@ class View:
 
     def interval(self, low: float | None, high: float | None) -> str:
         return formats.interval(low, high, self.options.digits)
+
+    def with_interval(self, standing: Standing) -> str:
+        """Return a method's mean for a sentence, with its interval if it has one."""
+        score = self.score(standing.mean)
+        if standing.low is None:
+            return score
+        return f"{score} ({self.confidence} interval {self.interval(standing.low, standing.high)})"
 
     @property
     def confidence(self) -> str:

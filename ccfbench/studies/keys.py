@@ -7,6 +7,8 @@ from pydantic import BeforeValidator
 
 Field = Literal["table", "dataset", "classifier", "sampler", "protocol", "run", "source", "metric"]
 FIELDS: tuple[str, ...] = get_args(Field)
+# The fields that all the scores of one experiment share.
+EXPERIMENT_FIELDS = tuple(field for field in FIELDS if field not in ("table", "metric"))
 Key = dict[str, str]
 
 
@@ -42,8 +44,7 @@ def experiment_of(key: Key) -> str:
     """
     if not key.get("classifier") or key.get("metric", "").startswith("n_"):
         return ""
-    fields = [field for field in FIELDS if field not in ("table", "metric")]
-    return " / ".join(key[field] for field in fields if key.get(field))
+    return " / ".join(key[field] for field in EXPERIMENT_FIELDS if key.get(field))
 
 
 def spelled(key: Mapping[Any, Any]) -> str:

@@ -11,11 +11,9 @@ import pandas as pd
 from ccfbench.base.errors import suggest
 from ccfbench.catalog import datasets
 from ccfbench.data.dataset import Dataset
-from ccfbench.metrics import confusion
 from ccfbench.plan.grid import Grid
 from ccfbench.plan.splitting.splits import shuffled_splits
 from ccfbench.store.run import Run
-from ccfbench.studies.held_out import KEPT, held_out_cells
 from ccfbench.studies.keys import Key
 from ccfbench.studies.lookup import MethodLookup, StudyMethod
 from ccfbench.studies.quantities import (
@@ -25,6 +23,7 @@ from ccfbench.studies.quantities import (
     fraud_positive,
     from_counts,
 )
+from ccfbench.studies.rescoring import held_out_cells, real_cells
 
 
 def reseeded(grid: Grid, step: int) -> Grid:
@@ -52,22 +51,6 @@ class Value:
     partial: bool = False
     draws: tuple[float, ...] = ()
     is_random: bool = False
-
-
-def _on_real_rows(cells: pd.DataFrame, run: Run) -> pd.DataFrame:
-    """Return cells under the leaky protocol as if they had scored no synthetic row."""
-    rows = []
-    for cell in cells.to_dict("records"):
-        row = {name: cell[name] for name in KEPT}
-        scores = run.scores(cell["key"]) if cell["status"] == "ok" else None
-        if scores is not None:
-            real = scores[scores.row >= 0]
-            row |= confusion.counts(real.label.to_numpy(), real.flagged.to_numpy())
-            row |= {name: cell[f"real_{name}"] for name in ("average_precision", "roc_auc")}
-        elif cell["status"] == "ok":
-            row |= {"status": "skipped", "message": "The real rows need `keep_scores`."}
-        rows.append(row)
-    return pd.DataFrame(rows, columns=None if rows else list(KEPT))
 
 
 def _counts_vary(cells: pd.DataFrame) -> bool:
@@ -103,7 +86,7 @@ class StudyResults:
         names = ["dataset", "model", "protocol", "threshold"]
         cells = run.table[(run.table[names] == wanted).all(axis=1)]
         if method.rows == "real":
-            return _on_real_rows(cells, run)
+            return real_cells(cells, run)
         if method.rows == "held-out":
             options = reseeded(self.lookup.plans[method.grid].grid, seed).split
             splits = shuffled_splits(options, self.lookup.sources[method.dataset])
@@ -134,7 +117,8 @@ class StudyResults:
             cells = cells[(cells["repeat"] + 1).astype(str) == run]
         if cells.empty:
             raise Absent(f"The grid has no run {run!r}." if run else "The grid has not been run.")
-        for cell in cells[cells.status != "ok"].to_dict("records"):
+        if lost := cells[cells.status != "ok"].to_dict("records"):
+            cell = lost[0]
             raise Absent(f"{method.model}: {cell['status']}. {cell['message']}")
         return method, cells
 

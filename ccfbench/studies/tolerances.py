@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 
 from ccfbench.base.errors import UserError
 from ccfbench.catalog.metrics import COUNTS
-from ccfbench.studies.keys import FIELDS, Key, spelled
+from ccfbench.studies.keys import EXPERIMENT_FIELDS, Key, spelled
 from ccfbench.studies.published import Number
 from ccfbench.studies.quantities import OF_COUNTS, from_counts
 from ccfbench.studies.results import StudyResults, Value
@@ -43,12 +43,11 @@ class Tolerance(NamedTuple):
 
 def published_counts(study: Study, key: Key) -> dict[str, float]:
     """Return those counts of a key's method that any table prints, corrected."""
-    fields = [field for field in FIELDS if field not in ("table", "metric")]
+    wanted = {field: key[field] for field in EXPERIMENT_FIELDS if field in key}
     return {
         number.key["metric"]: number.target.value
         for number in study.numbers
-        if number.key["metric"] in COUNTS
-        and all(number.key[field] == key.get(field, number.key[field]) for field in fields)
+        if number.key["metric"] in COUNTS and wanted.items() <= number.key.items()
     }
 
 

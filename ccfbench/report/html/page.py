@@ -17,7 +17,7 @@ from ccfbench.report.formats import caption_and_note, slug
 from ccfbench.report.html.charts import chart
 from ccfbench.report.html.rows import body_rows, footer_rows, groups
 from ccfbench.report.latex.tex import escape
-from ccfbench.report.references import references
+from ccfbench.report.references import cited_references
 from ccfbench.report.templating import environment
 
 MOST_BYTES = 10_000_000
@@ -93,7 +93,7 @@ def render_html(
 def _render(
     document: Document, figures: Mapping[str, Exported], templates: str | Path | None
 ) -> str:
-    cited = {key: references()[key] for key in document.cited() if key in references()}
+    cited = cited_references(document)
     number_of = {key: number for number, key in enumerate(cited, start=1)}
 
     def numbers(keys: Iterable[str]) -> list[int]:

@@ -12,7 +12,7 @@ from ccfbench.report.figures.drawing import COLUMN_INCHES, Exported
 from ccfbench.report.formats import caption_and_note, slug
 from ccfbench.report.latex.tex import Tex, escape
 from ccfbench.report.latex.tex_table import for_print, lay_out
-from ccfbench.report.references import references
+from ccfbench.report.references import cited_references
 from ccfbench.report.templating import environment
 
 TEX_SYNTAX: dict[str, Any] = {
@@ -72,7 +72,7 @@ def render_latex(
         manuscript can hold the floats of several reports.
     """
     document = document.for_medium("latex")
-    cited = {key: references()[key] for key in document.cited() if key in references()}
+    cited = cited_references(document)
 
     def known(keys: Iterable[str]) -> Tex:
         return Tex(",".join(key for key in dict.fromkeys(keys) if key in cited))

@@ -53,9 +53,7 @@ def _scores(view: View, analysis: Analysis, ranking: Ranking, chosen: Recommenda
         if not single:
             return f"It ranks first in {noun} {where}, with a mean of {score}."
         best, *others = ranking.within[ranking.datasets[0]].ranked
-        if best.low is not None:
-            score += f" ({view.confidence} interval {view.interval(best.low, best.high)})"
-        return f"It has {'the best ' if others else ''}{noun} {where}: {score}."
+        return f"It has {'the best ' if others else ''}{noun} {where}: {view.with_interval(best)}."
     leader = f"{view.label(chosen.leader)}, which {'is best' if single else 'ranks first'}"
     return (
         f"Its {'' if single else 'mean '}{noun} {where} is {score}, against "

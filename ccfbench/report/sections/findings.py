@@ -48,9 +48,7 @@ def on_dataset(view: View, metric: Metric, dataset: str, within: Within) -> str:
     if not within.ranked:
         return f"{place}, no method has {noun} on every split, so none is ranked."
     best, *rest = within.ranked
-    name, score = view.label(best.method), view.score(best.mean)
-    if best.low is not None:
-        score += f" ({view.confidence} interval {view.interval(best.low, best.high)})"
+    name, score = view.label(best.method), view.with_interval(best)
     if not rest:
         return f"{place}, {name} has {noun} {score}. No other method is ranked beside it."
     second = view.label(rest[0].method)

@@ -14,10 +14,12 @@ from ccfbench.report.document import Block, Bullets, Details, Figure, Only, Para
 from ccfbench.report.figures import standing
 from ccfbench.report.figures.standing import Point
 from ccfbench.report.formats import count, exact, shorten
+from ccfbench.report.sections.answer import Answer
+from ccfbench.report.sections.comparison import MOST_PANELS
+from ccfbench.report.tables.rankings import direction
 from ccfbench.report.view import View
 
 MOST_ROWS = 10
-MOST_PANELS = 4
 MARKS = "Filled: the best, or as good. Hollow: too close to call. Cross: worse."
 
 
@@ -29,29 +31,21 @@ class Opening:
     ----------
     alarm
         What changes the meaning of all else, if anything does.
-    headline, sentences
-        The answer, in a few words and then in full. They stand above the chart.
-    method
-        The one that the headline recommends.
+    answer
+        It stands above the chart.
     findings, caveats
         What else was found, and what limits the results. They come below the chart.
     """
 
-    headline: str
-    sentences: Sequence[str]
-    method: str | None
+    answer: Answer
     findings: Sequence[str]
     caveats: Sequence[str]
     alarm: str = ""
 
-    @property
-    def answer(self) -> str:
-        """The headline and its sentences, as a paragraph."""
-        return " ".join([self.headline, *self.sentences])
-
     def lines(self) -> list[str]:
         """Return all that is said, most important first."""
-        return [line for line in (self.alarm, self.answer, *self.findings, *self.caveats) if line]
+        answer = " ".join([self.answer.headline, *self.answer.sentences])
+        return [line for line in (self.alarm, answer, *self.findings, *self.caveats) if line]
 
 
 def _rows(view: View, ranking: Ranking, recommended: str | None) -> list[str]:
@@ -90,9 +84,8 @@ def _scores_chart(
             f"The line is the best score, and the shading reaches {exact(analysis.rope)} behind "
             f"it. A bar is the margin of error against the best. {MARKS}"
         )
-    direction = "higher" if metric.higher_is_better else "lower"
     where = f" on {view.listing(withins)}" if len(withins) == 1 else ""
-    caption = f"{view.title(metric)} of {_some(rows, ranking)}{where} ({direction} is better)."
+    caption = f"{view.title(metric)} of {_some(rows, ranking)}{where} ({direction(metric)})."
     names, axis = [view.label(method) for method in rows], _axis(view, view.title(metric))
     draw = partial(standing.draw, names, panels, axis, bests, bands, chosen)
     return Figure("answer", caption, draw, note=note)
@@ -156,10 +149,10 @@ def section(view: View, analysis: Analysis, opening: Opening) -> Section:
     if opening.alarm:
         blocks.append(Paragraph(opening.alarm, tone="warning"))
     blocks += [
-        Paragraph(opening.headline, tone="headline"),
-        Paragraph(*opening.sentences[:1]),
-        Bullets(opening.sentences[1:]),
-        Only("html", _chart(view, analysis, opening.method)),
+        Paragraph(opening.answer.headline, tone="headline"),
+        Paragraph(*opening.answer.sentences[:1]),
+        Bullets(opening.answer.sentences[1:]),
+        Only("html", _chart(view, analysis, opening.answer.method)),
         Bullets(opening.caveats, tone="warning"),
     ]
     if opening.findings:

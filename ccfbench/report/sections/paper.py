@@ -15,6 +15,7 @@ from ccfbench.report.figures import trends
 from ccfbench.report.formats import is_number, settings, slug, uncapitalised
 from ccfbench.report.names import base_name
 from ccfbench.report.parts import unswept
+from ccfbench.report.sections.curves import MOST_LINES
 from ccfbench.report.sweeps import Sweep, mean_scores, method_sweeps
 from ccfbench.report.tables.ablation import ablation_table
 from ccfbench.report.tables.main import main_table
@@ -23,7 +24,6 @@ from ccfbench.report.view import View
 from ccfbench.store.manifest import Manifest
 
 BESIDE_HEADLINE = ("average_precision", "f1", "roc_auc")
-MOST_LINES = 6
 MOST_PANELS = 12
 TRAINING_ROWS = "train_rows"
 Scores = Mapping[tuple[str, str], Standing]

@@ -6,10 +6,10 @@ from dataclasses import replace
 from ccfbench.analysis.design import design_of
 from ccfbench.analysis.result import HONEST, Analysis
 from ccfbench.analysis.run import Analyst
-from ccfbench.analysis.values import Metric
+from ccfbench.analysis.values import Metric, Ranking
 from ccfbench.base.digests import digest
 from ccfbench.plan.report_options import ReportOptions
-from ccfbench.report.document import Block, Details, Document, Paragraph, Section
+from ccfbench.report.document import Block, Details, Document, Paragraph, Section, Table
 from ccfbench.report.formats import count, number, slug
 from ccfbench.report.sections import (
     any_two,
@@ -99,13 +99,10 @@ class RunReport:
         if not self.scored:
             why = ": the reasons are below." if len(self.table) else " yet."
             said = Answer(f"No cell has a score{why}")
-        sentences = list(said.sentences)
-        if self.scored and metric.name in ("accuracy", "error_rate"):
-            sentences.append(self._remark(metric))
+        elif metric.name in ("accuracy", "error_rate"):
+            said = replace(said, sentences=[*said.sentences, self._remark(metric)])
         return Opening(
-            said.headline,
-            sentences,
-            said.method,
+            said,
             findings.of_run(view, analyst, analysis),
             caveats.of_run(view, analyst, analysis),
             " ".join(self._alarms()),
@@ -161,20 +158,26 @@ class RunReport:
             if intervals := comparison.score_figure(view, metric, ranking):
                 figures[metric].append(Details("Each method's own interval", intervals))
 
-        order = {name: place for place, name in enumerate(ranked[self.metric].means)}
-        methods = self.table[["method", "model"]].drop_duplicates().to_numpy().tolist()
-        ranked_as = 0 if self.metric.uses_threshold else 1
-        methods.sort(key=lambda names: order.get(names[ranked_as], len(order)))
-        if not any(metric.uses_threshold for metric in ranked):
-            methods = [[model, model] for _, model in methods]
-        remarks = " ".join(filter(None, dict.fromkeys(map(self._remark, ranked))))
-        together = rankings.all_metrics(view, dict(methods), ranked, remarks)
         blocks = [
             *metric_switch(view, tables, every_file=True),
             *metric_switch(view, figures),
-            Details("All metrics side by side", [together]),
+            Details("All metrics side by side", [self._all_metrics(ranked)]),
         ]
         return Section("Leaderboard", blocks)
+
+    def _all_metrics(self, ranked: dict[Metric, Ranking]) -> Table:
+        """Return every metric side by side, in the headline metric's order."""
+        order = {name: place for place, name in enumerate(ranked[self.metric].means)}
+        model_of = dict(zip(self.table["method"], self.table["model"], strict=True))
+
+        def place(method: str) -> int:
+            return order.get(method if self.metric.uses_threshold else model_of[method], len(order))
+
+        models = {method: model_of[method] for method in sorted(model_of, key=place)}
+        if not any(metric.uses_threshold for metric in ranked):
+            models = {model: model for model in models.values()}
+        remarks = " ".join(filter(None, dict.fromkeys(map(self._remark, ranked))))
+        return rankings.all_metrics(self.view, models, ranked, remarks)
 
     def _tests(self, analysis: Analysis) -> Section:
         ranking = analysis.rankings[self.view.protocol]

@@ -18,11 +18,8 @@ class ScoreReport:
     def __init__(self, analysis: Analysis, options: ReportOptions) -> None:
         self.analysis, self.view = analysis, View(options, analysis.alpha)
         view, ranking = self.view, analysis.rankings[HONEST]
-        said = answer(view, analysis)
         self.opening = first_screen.Opening(
-            said.headline,
-            said.sentences,
-            said.method,
+            answer(view, analysis),
             findings.of_scores(view, analysis),
             [*caveats.of_ranking(view, analysis, ranking), *ranking.notes],
         )
