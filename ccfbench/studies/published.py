@@ -80,8 +80,9 @@ def _read_rows(path: Path) -> list[dict[str, str]]:
             rows, columns = list(reader), reader.fieldnames or []
     except (UnicodeDecodeError, csv.Error) as error:
         raise UserError(f"{path} is not CSV in UTF-8: {error}. Save it as such.") from error
-    for column in set(columns) - set(COLUMNS):
-        raise UserError(f"{path} has an unknown column {column!r}. {suggest(column, COLUMNS)}")
+    for column in columns:
+        if column not in COLUMNS:
+            raise UserError(f"{path} has an unknown column {column!r}. {suggest(column, COLUMNS)}")
     if lacking := [column for column in REQUIRED if column not in columns]:
         raise UserError(f"{path} lacks the columns {', '.join(lacking)}. Add them to its header.")
     return rows

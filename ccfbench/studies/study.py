@@ -81,14 +81,16 @@ def _corrected(numbers: list[Number], errata: Errata) -> list[Number]:
 
 def _check(study: Study) -> None:
     check_distinct((Path(file).stem.lower() for file in study.settings.grids), "files")
-    for grid in study.settings.seeds.keys() - study.grids.keys():
-        hint = suggest(grid, study.grids)
-        raise UserError(f"study.toml gives seeds to {grid!r}, which is not in `grids`. {hint}")
+    for grid in study.settings.seeds:
+        if grid not in study.grids:
+            hint = suggest(grid, study.grids)
+            raise UserError(f"study.toml gives seeds to {grid!r}, which is not in `grids`. {hint}")
     filters = [entry.where for entry in study.settings.rules]
     for where in filters + [entry.where for entry in study.settings.readings]:
         for field, values in where.items():
             known = {number.key[field] for number in study.numbers}
-            for value in set(values) - known:
+            if unknown := [value for value in values if value not in known]:
+                value = unknown[0]
                 raise UserError(
                     f"study.toml filters on {field} = {value!r}, which published.csv lacks. "
                     f"{suggest(value, sorted(known))}"

@@ -79,11 +79,14 @@ def test_tuned_thresholds_are_compared_on_both_sides(make_run, gain, verdict):
     assert verdict in built(run)[0]
 
 
-def test_without_kept_scores_one_split_is_described_and_not_tested(make_run, monkeypatch):
+def test_without_kept_scores_one_split_is_described_and_not_tested(make_run):
     run = make_run(
-        folds=1, samplers={"none": 0, "smote": 2}, classifiers={"lr": 1}, thresholds=BOTH
+        folds=1,
+        samplers={"none": 0, "smote": 2},
+        classifiers={"lr": 1},
+        thresholds=BOTH,
+        keep_scores=False,
     )
-    monkeypatch.setattr(run, "scores", lambda *_, **__: None)
     said = built(run)[0]
     assert "This order is untested" in said
     assert "resampling is ahead on F1 in 1 of 1 comparison." in said

@@ -170,11 +170,11 @@ class Band:
         own = " & ".join(_stacked(column.heading(width), column.side) for column, width in pairs)
         spans, rules = [], ""
         for lines, positions in self._groups():
-            spans.append(rf"\multicolumn{{{len(positions)}}}{{c}}{{{_stacked(lines, 'c')}}}")
             if any(lines):
+                spans.append(rf"\multicolumn{{{len(positions)}}}{{c}}{{{_stacked(lines, 'c')}}}")
                 rules += rf"\cmidrule{{{positions[0] + 1}-{positions[-1] + 1}}}"
             else:
-                spans[-1:] = [""] * len(positions)
+                spans += [""] * len(positions)
         if not rules:
             return Tex(own)
         return Tex(f"{' & '.join(spans)} \\tabularnewline\n    {rules}\n    {own}")

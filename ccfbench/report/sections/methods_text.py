@@ -33,7 +33,9 @@ TIME_ORDER_LIMIT = (
 
 def _series(items: list[tuple[str, Iterable[str]]]) -> Parts:
     for index, (text, keys) in enumerate(items):
-        yield ("" if index == 0 else " and " if index == len(items) - 1 else ", ") + text
+        if index > 0:
+            yield " and " if index == len(items) - 1 else ", "
+        yield text
         yield Cite(list(keys))
 
 

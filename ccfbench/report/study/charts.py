@@ -38,16 +38,18 @@ def _plot(axes: Axes, chart: Chart, kind: str) -> None:
     groups, count = chart.ours.shape
     width = GROUP_WIDTH / count
     for series, colour, marker in zip(range(count), cycle(COLOURS), cycle(MARKERS)):
-        x = np.arange(groups) + (kind != "lines") * width * (series - (count - 1) / 2)
         ours, published = chart.ours[:, series], chart.published[:, series]
+        style: dict[str, Any] = {"color": colour, "marker": marker, "ms": 3.5}
+        if kind == "lines":
+            axes.plot(range(groups), ours, ls="-", **style)
+            axes.plot(range(groups), published, ls="--", mfc="white", **style)
+            continue
+        x = np.arange(groups) + width * (series - (count - 1) / 2)
         if kind == "bars":
             axes.bar(x, ours, width * 0.92, color=colour, alpha=0.8)
         else:
-            axes.plot(x, ours, color=colour, marker=marker, ms=3.5, ls="-" * (kind == "lines"))
-        if kind == "lines":
-            axes.plot(x, published, color=colour, marker=marker, ms=3.5, ls="--", mfc="white")
-        else:
-            axes.plot(x, published, **PUBLISHED)
+            axes.plot(x, ours, ls="", **style)
+        axes.plot(x, published, **PUBLISHED)
 
 
 def _legend(kind: str, series: Sequence[str], published: bool) -> list[tuple[Artist, str]]:
@@ -73,11 +75,14 @@ def draw(
 ) -> Drawing:
     """Draw `bars`, `dots` or `lines`. `labels` are those of the x and y axes."""
     words = [word for group in groups for word in group.split()]
-    slot = max(text_inches(words, 7), 0.11 * len(series) * (kind != "lines"), 0.4) + 0.04
+    side_by_side = 1 if kind == "lines" else len(series)
+    slot = max(text_inches(words, 7), 0.11 * side_by_side, 0.4) + 0.04
     width = min(max(slot * len(groups), 2.5), 5.7)
     letters = max(8, int(width / len(groups) * 17))
     ticks = [textwrap.fill(shorten(group, 40), letters, break_long_words=False) for group in groups]
-    below = 0.2 + 0.11 * max(tick.count("\n") + 1 for tick in ticks) + 0.14 * bool(labels[0])
+    below = 0.2 + 0.11 * max(tick.count("\n") + 1 for tick in ticks)
+    if labels[0]:
+        below += 0.14
     slant = {}
     if text_inches("\n".join(ticks).split("\n"), 7) > 1.15 * width / len(groups):
         ticks = [shorten(group, 24) for group in groups]

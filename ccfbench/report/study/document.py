@@ -87,12 +87,18 @@ def study_document(comparison: Comparison, has_overview: bool = False) -> Docume
     figures: list[Block] = []
     further: list[Block] = []
     for table in layout.tables:
-        section = steps if table.kind == "steps" else tables if table.number else further
-        section.append(builder.build(table))
+        built = builder.build(table)
+        if table.kind == "steps":
+            steps.append(built)
+        elif table.number:
+            tables.append(built)
+        else:
+            further.append(built)
     if layout.figures_note:
         figures.append(Paragraph(layout.figures_note, tone="note"))
     for figure in layout.figures:
-        (figures if figure.number else further).append(PaperFigure(wording, figure).block())
+        section = figures if figure.number else further
+        section.append(PaperFigure(wording, figure).block())
     unplaced = [item for item in comparison.judged if id(item) not in builder.shown]
     reasons = [verdict_tables.reasons(comparison.judged), *verdict_tables.differing(wording)]
     sections = [

@@ -26,7 +26,10 @@ class PaperFigure:
 
     def __init__(self, wording: Wording, figure: FigureLayout) -> None:
         self.wording, self.figure, self.comparison = wording, figure, wording.comparison
-        self.results, self.notes, self._reason = self.comparison.results, list[str](), ""
+        self.results = self.comparison.results
+        self.notes: list[str] = []
+        # Why we have no number for the key that was last looked up.
+        self._reason = ""
         self.panels, self.rows, self.columns = map(
             wording.layout.places, (figure.panels, figure.rows, figure.columns)
         )
@@ -97,10 +100,10 @@ class PaperFigure:
 
         def lines(key: Key) -> list[curves.Line]:
             history = self.results.detail(key)["history"]
-            for name in set(figure.curves) - history.keys():
-                raise Absent(
-                    f"The method records no {name!r}, only {', '.join(history) or 'scores'}."
-                )
+            for name in figure.curves:
+                if name not in history:
+                    recorded = ", ".join(history) or "scores"
+                    raise Absent(f"The method records no {name!r}, only {recorded}.")
             x_names.append(next(iter(history)))
             x, every = history[x_names[-1]], [history[name] for name in figure.curves]
             drawn = [*((x, y) for y in every), *self._marks(key, x, np.ravel(every).tolist())]
@@ -134,8 +137,9 @@ class PaperFigure:
         data = self.results.data(figure.where.get("dataset", ""))
         numeric = data.features.select_dtypes("number")
         names = self.wording.layout.expanded(figure.features)
-        for name in set(names) - set(numeric.columns):
-            raise Absent(f"The data set has no numeric feature {name!r}.")
+        for name in names:
+            if name not in numeric.columns:
+                raise Absent(f"The data set has no numeric feature {name!r}.")
         features = numeric[names] if names else numeric
         if figure.kind == "histogram":
             return partial(pictures.histograms, features, data.y)
@@ -153,7 +157,13 @@ class PaperFigure:
     def block(self) -> Figure | Paragraph:
         """Return the figure, or its caption with the reason why it cannot be drawn."""
         figure, draw = self.figure, None
-        build = self.data if figure.draws_data else getattr(self, figure.kind, self.chart)
+        builders = {
+            "roc": self.roc,
+            "history": self.history,
+            "confusion": self.confusion,
+            "balance": self.balance,
+        }
+        build = self.data if figure.draws_data else builders.get(figure.kind, self.chart)
         try:
             draw = build()
         except Absent as reason:

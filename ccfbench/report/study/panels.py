@@ -38,7 +38,7 @@ def panels(
     names = [shorten(name, 40) for _, name in legend]
     per_line = max(1, int(whole / (text_inches(names, 8) + 0.4)))
     lines = math.ceil(len(names) / per_line)
-    drawing = canvas(whole, down * row_height + lines * LEGEND_LINE_INCHES + 0.08 * bool(lines))
+    drawing = canvas(whole, down * row_height + lines * LEGEND_LINE_INCHES + (0.08 if lines else 0))
     every = []
     for index, title in enumerate(titles):
         row, column = divmod(index, across)

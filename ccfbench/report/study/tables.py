@@ -14,9 +14,8 @@ from ccfbench.studies.verdicts import Judged
 
 # With more columns than this, the lines of a row go one under another.
 MOST_SIDE_BY_SIDE = 6
-PUBLISHED, CORRECTED, IMPLIED, OURS, HONEST = LINES = (
-    *("Published", "Corrected", "From its counts", "Ours", "Honest"),
-)
+LINES = ("Published", "Corrected", "From its counts", "Ours", "Honest")
+PUBLISHED, CORRECTED, IMPLIED, OURS, HONEST = LINES
 MARKS = {
     "reproduced": "r",
     "differs": "d",
@@ -106,7 +105,9 @@ class PaperTables:
         numbers = [judged.number for judged in found if judged]
 
         def style(metric: str) -> Style:
-            alike = [n for n in numbers if n.key["metric"] == metric] or numbers * table.implied
+            alike = [n for n in numbers if n.key["metric"] == metric]
+            if not alike and table.implied:
+                alike = numbers
             return Style.of(metric, [number.target for number in alike])
 
         return [[self._entry(table, key, style(key.get("metric", ""))) for key in r] for r in keys]

@@ -14,7 +14,8 @@ from ccfbench.studies.layout import Exhibit, Place
 from ccfbench.studies.published import Printed
 from ccfbench.studies.quantities import GENUINE
 
-DIGITS = 2, 4  # The fewest and most decimals of anything but a count.
+# The decimals of anything but a count.
+FEWEST_DIGITS, MOST_DIGITS = 2, 4
 HEADINGS = {"dataset": "Data set", "metric": "", "run": "", "label": ""}
 LABELS = {
     **{name: entry["label"] for name, entry in registered().items() if "{" not in entry["label"]},
@@ -55,8 +56,8 @@ class Style(NamedTuple):
         if metric in COUNTS or metric.startswith("n_"):
             return cls(0)
         if not printed:
-            return cls(DIGITS[not metric.startswith("lr_")])
-        digits = min(max(DIGITS[0], *(each.digits for each in printed)), DIGITS[1])
+            return cls(FEWEST_DIGITS if metric.startswith("lr_") else MOST_DIGITS)
+        digits = min(max(FEWEST_DIGITS, *(each.digits for each in printed)), MOST_DIGITS)
         return cls(digits, printed[0].scale, "%" if printed[0].text.endswith("%") else "")
 
     def text(self, value: float | None) -> str:

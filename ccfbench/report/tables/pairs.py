@@ -14,7 +14,7 @@ from ccfbench.report.view import TEST_NAMES, View
 MOST_PAIRS = 66
 
 
-def _shown(pairs: Sequence[Contrast], focus: str | None) -> list:
+def _shown(pairs: Sequence[Contrast], focus: str | None) -> list[Contrast]:
     if focus is None or len(pairs) <= MOST_PAIRS:
         return list(pairs)
     return [pair for pair in pairs if focus in (pair.a, pair.b)]

@@ -34,8 +34,9 @@ def _by_dataset(
     manifest: Manifest, name: str, caption: str, titles: list[str], rows: list[list[str]]
 ) -> Table:
     """Return a table of text whose rows start with a data set, unless there is only one."""
-    start = int(len(manifest["datasets"]) == 1)
-    return Table(name, caption, _texts("Data set", *titles)[start:], [r[start:] for r in rows])
+    if len(manifest["datasets"]) == 1:
+        return Table(name, caption, _texts(*titles), [row[1:] for row in rows])
+    return Table(name, caption, _texts("Data set", *titles), rows)
 
 
 def datasets(view: View, manifest: Manifest) -> Table:
@@ -217,13 +218,9 @@ def environment(manifest: Manifest) -> Table:
     """Return the software and machine of the run."""
     machine = manifest["machine"]
     hardware = f"{machine['cpu']}, {machine['cores']} cores, {machine['memory_gb']} GB"
+    stock = " (stock implementations)" if manifest["stock"] else ""
     rows = [
-        [
-            "ccfbench",
-            f"{manifest['version']} (stock implementations)"
-            if manifest["stock"]
-            else manifest["version"],
-        ],
+        ["ccfbench", manifest["version"] + stock],
         ["Started", manifest["created"]],
         ["Machine", f"{machine['system']}; {hardware}"],
         ["Python", machine["python"]],
