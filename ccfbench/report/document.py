@@ -238,11 +238,6 @@ class Widget:
     data: Mapping[str, Any]
     blocks: Sequence[Block]
 
-    @property
-    def options(self) -> list[tuple[str, Sequence[Block]]]:
-        """The blocks as a switch's only option, for users' copies of version 0.1's blocks.html."""
-        return [("", self.blocks)]
-
 
 Block = Paragraph | Bullets | Table | Figure | Details | Switch | Only | Widget
 

@@ -35,13 +35,8 @@ BREAK_POINTS = 5.0
 
 @dataclass(frozen=True)
 class Part:
-    """One tabular.
+    """One tabular."""
 
-    The `label` and `environment` of its float are for users' copies of version 0.1's table.tex.
-    """
-
-    label: Tex
-    environment: Tex
     columns: Tex
     header: Tex
     rows: list[Tex]
@@ -75,11 +70,6 @@ class Layout:
     most_em: float
     small_below_em: float
     floats: list[Float]
-
-    @property
-    def parts(self) -> list[Part]:
-        """The tabulars of the wide layout, for users' copies of version 0.1's table.tex."""
-        return [part for held in self.floats for part in held.parts]
 
 
 def _widths(columns: Sequence[SetColumn], room: float) -> list[float]:
@@ -132,7 +122,7 @@ def _bands(columns: Sequence[SetColumn], keys: int, room: float) -> list[Band]:
     return bands
 
 
-def _floats(table: Table, bands: Sequence[Band], environment: Tex, room: float) -> list[list[Part]]:
+def _floats(table: Table, bands: Sequence[Band], room: float) -> list[list[Part]]:
     """Fill floats with the bands, cutting a band by rows only if no page holds it."""
     caption, note = caption_and_note(table)
     # A caption may be set in 12 points, and a note is set in 8.
@@ -157,8 +147,7 @@ def _floats(table: Table, bands: Sequence[Band], environment: Tex, room: float) 
                 Tex(rf"\midrule {band.row(i)}" if i in ruled and i != rows[0] else band.row(i))
                 for i in rows
             ]
-            label = f"tab:{table.name}" if len(floats) == 1 else f"tab:{table.name}:{len(floats)}"
-            part = Part(Tex(label), environment, band.specification(), band.header(), texts)
+            part = Part(band.specification(), band.header(), texts)
             floats[-1].append(part)
     return floats
 
@@ -196,11 +185,11 @@ def lay_out(table: Table) -> Layout:
     else:
         environment, line, rooms = Tex("table*"), Tex(r"\textwidth"), PAGE_EM
     narrow, wide = (_bands(columns, table.keys, room) for room in rooms)
-    narrow_floats = _floats(table, narrow, environment, rooms[0])
+    narrow_floats = _floats(table, narrow, rooms[0])
     wide_floats = []
     if [band.widths for band in wide] != [band.widths for band in narrow]:
         shortest_line = max(rooms[0], *(band.least_em for band in wide))
-        wide_floats = _floats(table, wide, environment, shortest_line)
+        wide_floats = _floats(table, wide, shortest_line)
     if wide_floats and (len(wide_floats), len(wide)) < (len(narrow_floats), len(narrow)):
         floats = [
             Float(wide_floats[number] if number < len(wide_floats) else [], parts)
