@@ -6,10 +6,13 @@ lay is noted outside the folder, in the user's own store.
 
 import contextlib
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+from pydantic import BaseModel
 
 from ccfbench.base.digests import digest
 from ccfbench.base.errors import UserError
@@ -17,6 +20,7 @@ from ccfbench.base.files import write_text
 from ccfbench.catalog.target import named_target
 from ccfbench.data.registry.store import home
 from ccfbench.plan.grid import Grid
+from ccfbench.plan.loading import AXES
 from ccfbench.store.folder import read_json
 from ccfbench.store.manifest import Manifest
 
@@ -34,24 +38,36 @@ class PortableGrid:
     @classmethod
     def of(cls, grid: Grid) -> "PortableGrid":
         made = cls()
-        for name in Grid.model_fields.keys() - {"folder"}:
+        for name in Grid.model_fields:
+            if name == "folder":
+                continue
             value = getattr(grid, name)
-            value = value.model_dump() if hasattr(value, "model_dump") else value
-            made.keys[name] = _mapped(value, lambda key, item: made._leaf(key, item, grid.folder))
-        made.keys = {name: made.keys[name] for name in Grid.model_fields if name in made.keys}
+            if name in AXES:
+                made.keys[name] = _mapped(value, partial(made._in_entry, folder=grid.folder))
+            else:
+                made.keys[name] = plain(
+                    value.model_dump() if isinstance(value, BaseModel) else value
+                )
+        if grid.report.templates:
+            made.keys["report"]["templates"] = made._noted(grid.report.templates)
         return made
 
-    def _leaf(self, key: str, value: Any, folder: Path | None) -> Any:
-        if key in ("data", "templates") and isinstance(value, str | Path) and value:
-            path = Path(value).expanduser().resolve()
-            name = path.name
-            if self.locations.setdefault(name, str(path)) != str(path):
-                name = f"{len(self.locations)}/{name}"
-                self.locations[name] = str(path)
-            return name
+    def _in_entry(self, key: str, value: Any, folder: Path | None) -> Any:
+        """Return a value of an entry on an axis, which may name a data file or code."""
+        if key == "data" and isinstance(value, str | Path) and value:
+            return self._noted(value)
         if isinstance(value, str) and ".py:" in value:
             return self._copied(value, folder)
         return plain(value)
+
+    def _noted(self, file: str | Path) -> str:
+        """Note where a file or folder is, and return the name that stands for it."""
+        path = Path(file).expanduser().resolve()
+        name = path.name
+        if self.locations.setdefault(name, str(path)) != str(path):
+            name = f"{len(self.locations)}/{name}"
+            self.locations[name] = str(path)
+        return name
 
     def _copied(self, use: str, folder: Path | None) -> str:
         target = named_target(use, folder)
@@ -79,11 +95,9 @@ def plain(value: Any) -> Any:
         return Path(value).name
     if isinstance(value, str | int | float | None):
         return value
-    return (
-        str(value)
-        if isinstance(value, Path)
-        else OBJECT + getattr(value, "__name__", type(value).__name__)
-    )
+    if isinstance(value, Path):
+        return str(value)
+    return OBJECT + getattr(value, "__name__", type(value).__name__)
 
 
 def _mapped(value: Any, leaf: Callable[[str, Any], Any], key: str = "") -> Any:
@@ -101,14 +115,13 @@ def _note(manifest: Manifest) -> Path:
 
 
 def _located(name: str, manifest: Manifest, folder: Path) -> Path | None:
-    noted = (read_json(_note(manifest)) or {}).get(name)
+    """Find a file where this machine last saw it, in the current folder, or near the run."""
+    # Format 1 stored whole paths.
+    places = [Path(name)] if manifest["format_version"] == 1 else []
+    if noted := (read_json(_note(manifest)) or {}).get(name):
+        places.append(Path(noted))
     nearby = (Path.cwd(), folder, *folder.resolve().parents[:2])
-    places: Iterable[Path] = [
-        *([Path(noted)] if noted else []),
-        *(p / Path(name).name for p in nearby),
-    ]
-    if manifest["format_version"] == 1:
-        places = [Path(name), *places]
+    places += [each / Path(name).name for each in nearby]
     return next((place for place in places if place.exists()), None)
 
 
@@ -147,7 +160,8 @@ def restored_grid(manifest: Manifest, folder: Path, data: Any = None) -> Grid:
     keys = dict(with_templates(manifest, folder)["grid"])
     if data is not None:
         keys["datasets"] = _with_table(keys["datasets"], None)
-    return with_data(Grid(**_mapped(keys, leaf)), data)
+    keys |= {axis: _mapped(keys[axis], leaf) for axis in AXES if axis in keys}
+    return with_data(Grid(**keys), data)
 
 
 def _with_table(datasets: list[Any], data: Any) -> list[Any]:
