@@ -61,8 +61,9 @@ def _read(source: str | Path, folder: Path) -> tuple[Grid, Path]:
     keys = {"name": path.stem, "folder": path.parent} | read_toml(path)
     keys |= {axis: _anchored(keys[axis], path.parent) for axis in AXES if axis in keys}
     report = keys.get("report")
-    if isinstance(report, dict) and isinstance(report.get("templates"), str):
-        report["templates"] = str(path.parent / report["templates"])
+    templates = report.get("templates") if isinstance(report, dict) else None
+    if templates and isinstance(templates, str):  # An empty name means the built-in ones.
+        keys["report"]["templates"] = str(path.parent / Path(templates).expanduser())
     try:
         return Grid(**keys), path
     except UserError as error:

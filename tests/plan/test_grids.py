@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -129,6 +130,16 @@ def test_extends_merges_tables_and_finds_files_beside_their_own_grid(tmp_path):
     (tmp_path / "b.toml").write_text('extends = "b.toml"')
     with pytest.raises(UserError, match="extends itself"):
         load_grid(tmp_path / "b.toml")
+
+
+def test_a_grid_files_templates_start_from_its_folder_unless_they_are_the_built_in_ones(tmp_path):
+    def templates(name):
+        (tmp_path / "grid.toml").write_text(f'[report]\ntemplates = "{name}"')
+        return load_grid(tmp_path / "grid.toml").report.templates
+
+    assert templates("look") == str(tmp_path.resolve() / "look")
+    assert templates("~/look") == str(Path.home() / "look")
+    assert templates("") == ""
 
 
 def test_options_replace_or_add():
