@@ -16,6 +16,12 @@ from ccfbench.data.dataset import Dataset
 from ccfbench.execution.local.pool import WorkerPool
 from ccfbench.pipeline.scratch import Scratch
 
+# The packages whose code runs in a worker.
+WORKER_LAYERS = (
+    *("base", "metrics", "methods", "data", "catalog"),
+    *("plan", "pipeline", "store", "execution"),
+)
+
 _pools: dict[str, WorkerPool] = {}
 _cleanups: set["asyncio.Task[None]"] = set()
 
@@ -28,8 +34,7 @@ def tag(scratch: Scratch) -> str:
 def environment(libraries: Iterable[str]) -> dict[str, str]:
     """Return what must be equal on every machine of a run."""
     package = Path(__file__).parents[2]
-    layers = ("base", "metrics", "methods", "catalog", "plan", "pipeline", "store", "execution")
-    files = sorted(file for layer in layers for file in (package / layer).rglob("*.py"))
+    files = sorted(file for layer in WORKER_LAYERS for file in (package / layer).rglob("*.py"))
     return {name: version(name) for name in libraries} | {
         "ccfbench's source": digest(sorted(file.read_text(encoding="utf-8") for file in files))[:8],
         "Python": ".".join(platform.python_version_tuple()[:2]),

@@ -143,8 +143,10 @@ class WorkerPool:
 def _death(code: int | None) -> str:
     if code is None or code >= 0:
         return f"The worker process died with exit code {code}."
-    name = signal.Signals(-code).name
-    hint = (
-        " The system does this when memory runs out; try fewer --jobs." if name == "SIGKILL" else ""
-    )
-    return f"The worker process was killed by signal {-code} ({name}).{hint}"
+    number = -code
+    # Real-time signals have no name.
+    name = {known.value: known.name for known in signal.Signals}.get(number, "unnamed")
+    message = f"The worker process was killed by signal {number} ({name})."
+    if name == "SIGKILL":
+        message += " The system does this when memory runs out; try fewer --jobs."
+    return message
