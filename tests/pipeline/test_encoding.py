@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 from sklearn.metrics import average_precision_score
 
 from ccfbench.pipeline.encoding import Encoding
@@ -89,6 +90,21 @@ def test_resampled_rows_get_their_rare_levels_back(mixed):
     merchants = as_input(matrix, "native").merchant
     assert (merchants[:600] == np.asarray(mixed["merchant"])[::-1]).mean() > 0.98
     assert set(merchants[600:]) <= set(mixed["merchant"][frauds])
+
+
+@pytest.mark.parametrize(
+    ("columns", "filled", "is_sparse"), [(200, 0.1, True), (199, 0.1, False), (200, 0.5, False)]
+)
+def test_only_a_wide_and_mostly_empty_table_is_sparse(columns, filled, is_sparse):
+    rng = np.random.default_rng(0)
+    # More rows than are compressed at once.
+    table = rng.random((columns, 1500)) * (rng.random((columns, 1500)) < filled)
+    matrix = encoded({f"x{index}": values for index, values in enumerate(table)})[1]
+    rows = as_input(matrix, "sparse")
+    assert sparse.issparse(rows) == is_sparse
+    if is_sparse:
+        assert rows.nnz == np.count_nonzero(table)
+        np.testing.assert_array_equal(rows.toarray(), matrix.X - matrix.X.min(axis=0))
 
 
 def test_a_classifier_that_needs_standardised_rows_makes_them_if_the_grid_does_not(run, blobs):

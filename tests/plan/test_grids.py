@@ -62,7 +62,7 @@ def options(source="quick", **given):
             "a range",
         ),
         ({"classifiers": [{"use": "lr", "space": {"C": [1]}}]}, "nothing searches it"),
-        ({"classifiers": [{"use": "lr", "accepts": "sparse"}]}, "dense, frame, native"),
+        ({"classifiers": [{"use": "lr", "accepts": "text"}]}, "dense, sparse, frame, native"),
         ({"datasets": ["uci"], "features": ["history"]}, "--time and --entity"),
         ({"split": {"folds": 1}}, "use `holdout`"),
         ({"classifiers": ["nowhere:Model"]}, "'model' cannot be loaded"),
