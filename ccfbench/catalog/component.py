@@ -117,10 +117,8 @@ class Component:
 
             # A module's object would carry its seed and what it has learnt from fit to fit.
             estimator, settings = clone(loaded, safe=False), params
-            if (
-                not hasattr(estimator, "get_params")
-                and getattr(estimator, "random_state", 0) is None
-            ):
+            is_unseeded = hasattr(estimator, "random_state") and estimator.random_state is None
+            if is_unseeded and not hasattr(estimator, "get_params"):
                 estimator.random_state = seed
         if not hasattr(estimator, "get_params"):
             return estimator

@@ -14,6 +14,7 @@ from ccfbench.execution.left_out import left_out
 from ccfbench.metrics import confusion, curves
 from ccfbench.metrics.net_savings import net_savings
 from ccfbench.metrics.ranking import Ranking, average_precision, roc_auc
+from ccfbench.pipeline.calibration import Calibration
 from ccfbench.pipeline.decision import Decision, Scores, choose_decision, learn_calibration
 from ccfbench.pipeline.measuring import (
     Arguments,
@@ -102,7 +103,7 @@ def evaluate(job: CellJob, main: Scored, dataset: Dataset) -> Evaluation:
     """Return the cells of a job's fit, given the scores of its main training."""
     second, scoring, leaky = job.validation, job.scoring, job.leaky
 
-    def arguments(scored: Scored, name: str) -> Arguments:
+    def arguments(scored: Scored, name: str, calibration: Calibration | None) -> Arguments:
         held = scored.held[name].arrays
         scores = Decision(calibration).calibrated(scored.prediction.scores(name))
         known = score_arguments(held["rows"], held["labels"], scores, dataset, scoring.options)
@@ -111,14 +112,12 @@ def evaluate(job: CellJob, main: Scored, dataset: Dataset) -> Evaluation:
     validated = second or main
     calibration, validation = None, {}
     if scoring.validated and isinstance(validated, Scored):
-        labels, scores = (
-            validated.held["validation"].arrays["labels"],
-            validated.prediction.scores("validation"),
-        )
+        labels = validated.held["validation"].arrays["labels"]
+        scores = validated.prediction.scores("validation")
         calibration = learn_calibration(scoring.calibrate, labels, scores)
-        validation = arguments(validated, "validation")
+        validation = arguments(validated, "validation", calibration)
 
-    facts, test = main.prediction.facts, arguments(main, "test")
+    facts, test = main.prediction.facts, arguments(main, "test", calibration)
     shared, shared_errors = _measured((m for m in scoring.metrics if not m.uses_threshold), test)
     shared |= {
         "n_train": facts.n_train,

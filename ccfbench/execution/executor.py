@@ -55,7 +55,7 @@ class Executor(Protocol):
 class LocalExecutor:
     """One worker process per slot, each driven by a thread."""
 
-    # On macOS, threaded XGBoost can crash beside torch's own copy of OpenMP.
+    # On macOS, threaded XGBoost can crash beside a plug-in's copy of OpenMP, such as torch's.
     shares_cores = sys.platform != "darwin"
 
     def __init__(self, jobs: int | None, timeout: float | None) -> None:

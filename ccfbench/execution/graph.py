@@ -1,5 +1,6 @@
 """The graph of work that a run still has to do, with each task's cost and place in the queue."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -99,21 +100,29 @@ class TaskGraph:
 
     def tasks(self) -> list[Task]:
         """Return every task. Within a split, the longest work comes first."""
-        places, longest = [], defaultdict[object, float](float)
+        longest: defaultdict[object, float] = defaultdict(float)
+        groups = {task: _groups(task) for task in self._fits}
         for task in self._fits:
-            assert task.work is not None
-            fit = task.work.fit
-            split, steps = (fit.repeat, fit.fold), tuple(step.key for step in fit.model.steps)
-            groups = ((split, fit.dataset), (split, fit.dataset, fit.protocol, steps))
-            places.append((split, groups))
-            for group in groups:
+            for group in groups[task]:
                 longest[group] = max(longest[group], task.seconds)
         order = {group: position for position, group in enumerate(longest)}
-        for task, (split, groups) in zip(self._fits, places, strict=True):
-            place = (*split, *(value for g in groups for value in (-longest[g], order[g])))
+        for task in self._fits:
+            assert task.work is not None
+            place: tuple[float, ...] = (task.work.fit.repeat, task.work.fit.fold)
+            for group in groups[task]:
+                place += (-longest[group], order[group])
             task.priority = (*place, -task.seconds)
+            # A stage comes just before the first task that needs it.
+            before = (*place, -math.inf)
             for key in task.holds:
                 stage = self._stages[key]
-                first = (*place, -float("inf"))
-                stage.priority = min(stage.priority or first, first)
+                stage.priority = min(stage.priority or before, before)
         return [*self._stages.values(), *self._fits]
+
+
+def _groups(task: Task) -> tuple[object, object]:
+    """Return what a fit's task shares with others: a split of a data set, and its steps there."""
+    assert task.work is not None
+    fit = task.work.fit
+    rows = (fit.repeat, fit.fold, fit.dataset)
+    return rows, (rows, fit.protocol, tuple(step.key for step in fit.model.steps))

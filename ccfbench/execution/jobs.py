@@ -50,9 +50,10 @@ class TrainJob:
 
     @property
     def components(self) -> list[Component]:
-        return (
-            self.training.components if self.training.search else self.training.learner.components
-        )
+        """What runs in this job. Steps are stages of their own, unless a search varies them."""
+        if self.training.search:
+            return self.training.components
+        return self.training.learner.components
 
 
 @dataclass(frozen=True)

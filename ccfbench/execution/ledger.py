@@ -76,8 +76,10 @@ class Ledger:
 
     def _is_whole(self, source: Folder, key: str, with_scores: bool) -> bool:
         prediction = source.read(Prediction, key, arrays=False)
-        if prediction is None or not prediction.kept:
-            return prediction is not None and not with_scores
+        if prediction is None:
+            return False
+        if not prediction.kept:
+            return not with_scores
         return all(self._has_rows(source, rows) for rows in prediction.held.values())
 
     def _is_available(self, identity: Identity) -> bool:
@@ -88,16 +90,17 @@ class Ledger:
                 return True
         return False
 
+    def _serves(self, stored: Evaluation, account: Account) -> bool:
+        """Whether an evaluation is final, and any scores behind it are still there."""
+        if not stored.settled:
+            return False
+        if not stored.has_scores:
+            return True
+        return self._is_whole(self.folder, account.main.key, self.keep_scores)
+
     def _opened(self, account: Account) -> Account:
         stored = self.folder.read(Evaluation, account.evaluation_key, arrays=False)
-        if (
-            stored
-            and stored.settled
-            and (
-                not stored.has_scores
-                or self._is_whole(self.folder, account.main.key, self.keep_scores)
-            )
-        ):
+        if stored and self._serves(stored, account):
             account.evaluation = stored
             return account
         second = account.validation is not None and not self._is_available(account.validation)
@@ -108,15 +111,17 @@ class Ledger:
 
     def _stored(self, identity: Identity) -> Scored | Failure:
         source = self._sources[identity.key]
+        lost = Failure("failed", "Its stored scores were removed during the run.")
         prediction = source.read(Prediction, identity.key)
-        held = (
-            {name: source.read(HeldOut, key) for name, key in prediction.held.items()}
-            if prediction
-            else {}
-        )
-        if prediction is None or None in held.values():
-            return Failure("failed", "Its stored scores were removed during the run.")
-        scored = Scored(prediction, {name: rows for name, rows in held.items() if rows})
+        if prediction is None:
+            return lost
+        held = {}
+        for name, key in prediction.held.items():
+            rows = source.read(HeldOut, key)
+            if rows is None:
+                return lost
+            held[name] = rows
+        scored = Scored(prediction, held)
         if source is not self.folder:
             self._write(identity, scored)
         return scored
@@ -127,9 +132,11 @@ class Ledger:
         if not last:
             assert fit.validation and account.validation
             return TrainJob(fit.validation, account.validation, threads)
-        main = (
-            TrainJob(fit.main, account.main, threads) if work.main else self._stored(account.main)
-        )
+        main: TrainJob | Scored | Failure
+        if work.main:
+            main = TrainJob(fit.main, account.main, threads)
+        else:
+            main = self._stored(account.main)
         validation = self._validations.pop(fit, None)
         if validation is None and account.validation:
             validation = self._stored(account.validation)
@@ -159,7 +166,9 @@ class Ledger:
         if scored and identity:
             self._write(identity, scored)
         if not last:
-            self._validations[work.fit] = outcome if isinstance(outcome, Failure) else scored  # type: ignore[assignment]
+            second = outcome if isinstance(outcome, Failure) else outcome.scored
+            assert second is not None
+            self._validations[work.fit] = second
             return
         self._validations.pop(work.fit, None)
         if isinstance(outcome, Failure):
@@ -181,9 +190,9 @@ class Ledger:
 
     def is_refitted(self, account: Account, threshold: str) -> bool:
         work = account.work
-        return bool(
-            work and (work.main or (work.validation and self.scoring.needs_validation(threshold)))
-        )
+        if work is None:
+            return False
+        return work.main or (work.validation and self.scoring.needs_validation(threshold))
 
     def tally(self) -> Counter[str]:
         """Count cells as computed, reused, skipped, failed or pending."""

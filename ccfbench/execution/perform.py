@@ -61,16 +61,11 @@ def _from_column(training: Training, scratch: Scratch) -> Predicted:
     for name in training.scored:
         values = given[np.searchsorted(dataset.rows, data.held[name].rows)]
         scores[name] = Scores(values, values > 0.5 if probabilities else None, probabilities)
-    notes = (
-        []
-        if probabilities
-        else ["These scores are not probabilities, so they have no default threshold"]
-    )
-    return (
-        Facts(sum(data.outer_counts), len(data.y), data.outer_counts[1], notes=notes),
-        data.held,
-        scores,
-    )
+    notes = []
+    if not probabilities:
+        notes.append("These scores are not probabilities, so they have no default threshold")
+    facts = Facts(sum(data.outer_counts), len(data.y), data.outer_counts[1], notes=notes)
+    return facts, data.held, scores
 
 
 def _from_classifier(job: TrainJob, trained: Trained) -> Predicted:

@@ -144,9 +144,11 @@ def outer_rows(split: Split, y: np.ndarray, dataset: Dataset | None = None) -> R
     if split.train_rows and split.train_rows < len(train):
         train = _thinned(train, y, split.train_rows, seed)
     labels = _swap_labels(y, train, split.label_noise, seed) if split.label_noise else y
-    held = (
-        {"test": everything if split.score_all else test} if split.parts or split.score_all else {}
-    )
+    held = {}
+    if split.score_all:
+        held["test"] = everything
+    elif split.parts:
+        held["test"] = test
     return Rows(train, train, held, labels)
 
 

@@ -48,11 +48,9 @@ class Decision:
             return f"It flags each day's highest {ranked}{above}, {self.cap:,} at most."
         if self.cutoff is not None:
             return f"It flags scores above {self.cutoff:.6g}."
-        return (
-            "It flags calibrated probabilities above 0.5."
-            if self.calibration
-            else "It flags by the classifier's own decision."
-        )
+        if self.calibration:
+            return "It flags calibrated probabilities above 0.5."
+        return "It flags by the classifier's own decision."
 
     def calibrated(self, scores: Scores) -> Scores:
         if scores.values is None or self.calibration is None:

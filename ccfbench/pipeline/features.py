@@ -75,6 +75,14 @@ def new_features(step: Component, delay: float, dataset: Dataset) -> NewFeatures
     return NewFeatures(made, getattr(maker, "replaces", False))
 
 
+def _agree(one: np.ndarray, other: np.ndarray) -> bool:
+    if one.shape != other.shape:
+        return False
+    if one.dtype == other.dtype == float:
+        return bool(np.allclose(one, other, equal_nan=True))
+    return bool(pd.Series(one).equals(pd.Series(other)))
+
+
 def check_looks_only_back(step: Component, delay: float, dataset: Dataset) -> None:
     """Raise if a step gives the earlier half of the rows other values without the later half.
 
@@ -90,12 +98,7 @@ def check_looks_only_back(step: Component, delay: float, dataset: Dataset) -> No
         new_features(step, delay, rows).columns for rows in (both, both.take(earlier))
     )
     for name, values in with_later.items():
-        ours, theirs = np.asarray(values[earlier]), np.asarray(alone.get(name, []))
-        if ours.shape != theirs.shape or not (
-            np.allclose(ours, theirs, equal_nan=True)
-            if ours.dtype == theirs.dtype == float
-            else pd.Series(ours).equals(pd.Series(theirs))
-        ):
+        if not _agree(np.asarray(values[earlier]), np.asarray(alone.get(name, []))):
             raise ValueError(
                 f"{step.name}'s column {name!r} depends on later rows, so it would leak. Use only "
                 "a row's own values and queries such as `rows.earlier`."

@@ -16,6 +16,7 @@ from ccfbench.pipeline.scratch import Scratch
 from ccfbench.pipeline.stages import Held, Prepared, arguments_for, compute, prepared
 from ccfbench.plan.fits import Training
 from ccfbench.plan.spaces import CLASSIFIER, Choice, for_classes
+from ccfbench.plan.stages import FitMember
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,15 @@ def _reported(estimator: Any, name: str, kind: type) -> Any:
     return plain(value) if isinstance(value, kind) else kind()
 
 
+def _fitted_members(training: Training, scratch: Scratch) -> dict[str, Learnt]:
+    """Return the classifiers that a training takes from stages, by name."""
+    members = {}
+    for stage in training.members:
+        assert isinstance(stage.operation, FitMember)
+        members[stage.operation.step.entry.name] = Learnt.unpacked(compute(stage, scratch))
+    return members
+
+
 def fit(
     training: Training,
     scratch: Scratch,
@@ -65,7 +75,6 @@ def fit(
     """Fit a training's classifier, with a tuner's `choice` of parameters if there is one."""
     classifier, choice = training.learner.classifier, choice or {}
     assert classifier is not None
-    names = [member.name for member in classifier.members]
     stage, accepts = training.stage.varied(choice), classifier.entry.accepts
     data = prepared(stage, scratch, accepts)
     samplers = [step for step in data.steps if step.kind == "sampler"]
@@ -76,26 +85,25 @@ def fit(
     n_resampled = len(data.y)
     if max_rows and n_resampled > max_rows:
         data = _thinned(data, max_rows, training.seed)
-    if samplers and (
-        classifier.entry.is_users or classifier.target.label == classifier.entry.stock
-    ):
+    is_others_code = classifier.entry.is_users or classifier.target.label == classifier.entry.stock
+    if samplers and is_others_code:
         # Samplers return one class after the other, and others' code may break ties by order.
         data = _reordered(data, np.random.default_rng(training.seed).permutation(len(data.y)))
-    classifier = classifier.with_params(
-        for_classes(choice.get(CLASSIFIER, {}), *class_counts(data.y))
-    )
+    chosen = for_classes(choice.get(CLASSIFIER, {}), *class_counts(data.y))
+    classifier = classifier.with_params(chosen)
     folds = tuple(fold.varied(choice) for fold in training.folds)
     arguments = arguments_for(classifier, stage, data, folds, scratch)
     # A tuner's candidate has rows of its own, on which an ensemble fits its own members.
     on_shared_rows = stage is training.stage and len(data.y) == n_resampled
-    members = [Learnt.unpacked(compute(m, scratch)) for m in training.members if on_shared_rows]
+    members = _fitted_members(training, scratch) if on_shared_rows else {}
     if training.learner.shared:
-        (learnt,) = members
+        learnt = members[classifier.entry.name]
     else:
         if members:
-            arguments["members"] = {n: m.estimator for n, m in zip(names, members, strict=True)}
+            arguments["members"] = {name: member.estimator for name, member in members.items()}
         learnt = learn(classifier, training.seed, data.matrix, data.y, arguments, threads)
-        learnt = replace(learnt, seconds=learnt.seconds + sum(each.seconds for each in members))
+        members_seconds = sum(member.seconds for member in members.values())
+        learnt = replace(learnt, seconds=learnt.seconds + members_seconds)
     estimator = learnt.estimator
     notes = [*data.notes, *map(str, _reported(estimator, "notes", list))]
     if not learnt.converged:

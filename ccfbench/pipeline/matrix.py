@@ -105,7 +105,9 @@ class Matrix:
         """Move interpolated categories and flags to the nearest valid value, in place."""
         groups = {kind: at for kind, at in self.positions().items() if kind.indicators}
         flags = {i: c.levels for i, c in enumerate(self.columns) if c.levels is not None}
-        for start in range(0, len(self.X) if groups or flags else 0, BLOCK_ROWS):
+        if not groups and not flags:
+            return
+        for start in range(0, len(self.X), BLOCK_ROWS):
             rows = self.X[start : start + BLOCK_ROWS]
             for index, levels in flags.items():
                 rows[:, index] = levels[nearest(levels, rows[:, index])]

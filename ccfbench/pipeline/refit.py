@@ -29,7 +29,8 @@ def fitted_method(
     assert dataset is not None
     with Scratch.in_this_process() as scratch:
         scratch.put(data.key, dataset)
-        main, calibration, known = train(fit.main, scratch, threads), None, {}
+        main = train(fit.main, scratch, threads)
+        calibration, known = None, {}
         if scoring.needs_validation(threshold):
             second = train(fit.validation, scratch, threads) if fit.validation else main
             held = second.held["validation"]

@@ -96,10 +96,6 @@ def prepared(stage: Stage | None, scratch: Scratch, accepts: str = "dense") -> P
     return replace(data, matrix=matrix)
 
 
-def held_out(stage: Stage, data: Prepared, scratch: Scratch) -> dict[str, Held]:
-    return data.held or prepared(stage.cut, scratch).held
-
-
 def arguments_for(
     part: Component, stage: Stage, data: Prepared, folds: tuple[Stage, ...], scratch: Scratch
 ) -> dict[str, Any]:
@@ -107,7 +103,7 @@ def arguments_for(
     accepts = part.entry.accepts
 
     def validation(stage: Stage, data: Prepared) -> tuple[Any, np.ndarray]:
-        held = held_out(stage, data, scratch)["validation"]
+        held = (data.held or prepared(stage.cut, scratch).held)["validation"]
         return as_input(data.through_steps(held.matrix), accepts), held.y.astype(np.int64)
 
     def fold(stage: Stage) -> tuple[Any, ...]:
@@ -175,7 +171,9 @@ def _apply(operation: Apply, stage: Stage, scratch: Scratch) -> Prepared:
     arguments = arguments_for(step, stage, data, operation.folds, scratch)
     estimator, before = step.build(operation.seed), class_counts(data.y)
     seed_globals(operation.seed)
-    began, y, fitted, idle, kept, notes = time.process_time(), data.y, data.fitted, False, None, []
+    y, fitted = data.y, data.fitted
+    idle, kept, notes = False, None, []
+    began = time.process_time()
     if step.entry.kind == "samplers":
         matrix, y = resample(estimator, step, data.matrix, np.asarray(y), arguments)
         # A second view of the rows, which the sampler cannot have altered.

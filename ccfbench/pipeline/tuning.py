@@ -106,7 +106,7 @@ class Trials:
 
 def _search(search: Search, scratch: Scratch) -> Searched:
     began, trials = time.process_time(), Trials(search, scratch)
-    list(trials.run(DEFAULTS))
+    list(trials.run(DEFAULTS))  # The defaults run every fold, and are never pruned.
     trials.tuner.search(trials.objective, len(search.tuning.axes))
     choice, notes = trials.winner(), []
     if trials.thinned:

@@ -103,6 +103,7 @@ def trainings(
     members: list[Component] = []
     if classifier:
         members = [classifier] if learner.shared else classifier.members
+    # A member gets the seed that it would have as a cell's own classifier, so both are one fit.
     seeds = [seed_from(seed, outer.index, [member.entry.name]) for member in members]
     seed = seed_from(seed, outer.index, [classifier.entry.name] if classifier else [])
 

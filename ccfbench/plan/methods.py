@@ -77,13 +77,14 @@ class Expander:
 
     def axis_kind(self, axis: str, item: Any) -> str:
         """Return the kind of an entry on an axis. That of selectors also takes transformers."""
+        if axis != "selectors":
+            return axis
         use = as_table(item).get("use")
-        unknown = (
-            isinstance(use, str) and ":" not in use and use not in registry.entries("transformers")
-        )
-        if axis == "selectors" and not unknown and self.step_kind(item) == "transformers":
-            return "transformers"
-        return axis
+        if isinstance(use, str) and ":" not in use:
+            is_transformer = use in registry.entries("transformers")
+        else:
+            is_transformer = self.step_kind(item) == "transformers"
+        return "transformers" if is_transformer else axis
 
     def chains(self, items: Any) -> Iterator[tuple[Component, ...]]:
         if not isinstance(items, list):
@@ -163,8 +164,17 @@ def _variant(name: Any, parts: str, variants: int) -> str:
 
 
 def _check_keys(table: dict[str, Any], known: tuple[str, ...], what: str) -> None:
-    for key in table.keys() - set(known):
-        raise UserError(f"{what} has an unknown key {key!r}. {suggest(key, known)}")
+    for key in table:
+        if key not in known:
+            raise UserError(f"{what} has an unknown key {key!r}. {suggest(key, known)}")
+
+
+def _crossed(selector: Steps, sampler: Steps, learner: Learner) -> Model:
+    """Return the model at one level of each axis. Its name shows a selector only if it has one."""
+    name = f"{sampler.name} + {learner.name}"
+    if selector.steps:
+        name = f"{selector.name} + {name}"
+    return Model(name, selector.steps + sampler.steps, learner, selector.name, sampler.name)
 
 
 def _tuned(model: Model, tuner: Component) -> Model:
@@ -188,27 +198,16 @@ def expand_models(
 ) -> tuple[list[Model], list[str]]:
     """Return the factorial models, the pipelines and the columns of scores; and any warnings."""
     expander, chain = Expander(grid, stock), itertools.chain.from_iterable
-    axes = {
-        kind: limited(
-            chain(expander.axis(kind, item) for item in getattr(grid, kind) or [None]), kind
-        )
-        for kind in ("features", "selectors", "samplers")
-    }
+    axes = {}
+    for kind in ("features", "selectors", "samplers"):
+        items = getattr(grid, kind) or ["none"]
+        axes[kind] = limited(chain(expander.axis(kind, item) for item in items), kind)
     axes["classifiers"] = limited(chain(map(expander.learners, grid.classifiers)), "classifiers")
     for kind, values in axes.items():
         check_distinct((value.name for value in values), kind)
     check_size(math.prod(map(len, axes.values())), MAX_MODELS, "methods")
     features = axes.pop("features")
-    models = [
-        Model(
-            " + ".join([*([selector.name] if selector.steps else []), sampler.name, learner.name]),
-            selector.steps + sampler.steps,
-            learner,
-            selector.name,
-            sampler.name,
-        )
-        for selector, sampler, learner in itertools.product(*axes.values())
-    ]
+    models = [_crossed(*levels) for levels in itertools.product(*axes.values())]
     models += limited(chain(map(expander.pipelines, grid.pipelines)), "pipelines")
     if grid.tune:
         tuner = resolve("tuners", "optuna", {"n_trials": grid.tune}, name="optuna", registered=True)

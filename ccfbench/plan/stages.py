@@ -185,9 +185,10 @@ class Chains:
     known: dict[object, Stage] = field(default_factory=dict)
 
     def _stage(self, parent: Stage | None, operation: Operation) -> Stage:
-        place = parent, operation.described
+        described = operation.described
+        place = parent, described
         if place not in self.known:
-            key = digest(parent and parent.key, repr(place[1]))
+            key = digest(parent.key if parent else None, repr(described))
             self.known[place] = Stage(key, operation, parent)
         return self.known[place]
 

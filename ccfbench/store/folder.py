@@ -38,10 +38,9 @@ class Folder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        above = path.resolve().parent
-        self.root = (
-            above.parent if above.name == EARLIER and path.resolve().name.isdigit() else path
-        )
+        resolved = path.resolve()
+        is_earlier = resolved.parent.name == EARLIER and resolved.name.isdigit()
+        self.root = resolved.parents[1] if is_earlier else path
 
     def file(self, kind: type[Record], key: str) -> Path:
         if not KEY.fullmatch(key):
@@ -138,15 +137,19 @@ class Folder:
                 f"this disk keeps no locks: delete {self.path / LOCK}."
             ) from None
         try:
-            partial = f".{'[0-9a-f]' * 32}{PARTIAL_SUFFIX}"
-            inside = (self.path / name for name in (*RESULTS, "latex", "code"))
-            for leftover in itertools.chain(
-                self.path.glob(partial), *(d.rglob(partial) for d in inside)
-            ):
-                leftover.unlink()
+            self._remove_partial_files()
             yield
         finally:
             lock.release()
+
+    def _remove_partial_files(self) -> None:
+        """Delete what a killed run had only begun to write."""
+        pattern = f".{'[0-9a-f]' * 32}{PARTIAL_SUFFIX}"
+        leftovers = list(self.path.glob(pattern))
+        for name in (*RESULTS, "latex", "code"):
+            leftovers += (self.path / name).rglob(pattern)
+        for file in leftovers:
+            file.unlink()
 
 
 def _write(path: Path, record: Record) -> None:

@@ -60,9 +60,12 @@ def load(path: Path) -> FittedMethod:
         raise UserError(f"{path} is damaged, or is not a model. Make one with `ccfbench fit`.")
     header = Header.model_validate_json(bytes(members["header"]))
     here = _versions(header.libraries, header.entries)
-    if other := [
-        f"{n} {v} (here {here.get(n)})" for n, v in header.versions.items() if here.get(n) != v
-    ]:
+    other = [
+        f"{name} {fitted_with} (here {here.get(name)})"
+        for name, fitted_with in header.versions.items()
+        if here.get(name) != fitted_with
+    ]
+    if other:
         raise UserError(
             f"{path} was fitted with {', '.join(other)}, so it could score differently here. "
             "Install those versions, or fit it again."

@@ -135,17 +135,16 @@ class Run:
             *(CAPPED if self.cap else []),
             *TIMES,
         ]
-        names = (
-            name
-            for by_model in self.index.columns.values()
-            for c in by_model.values()
-            for name in c
-        )
-        swept = [name for name in dict.fromkeys(names) if name.startswith("param_")]
-        columns = [*IDENTITY, *numbers, *swept, *DESCRIPTION]
-        return pd.DataFrame(list(self._rows()), columns=columns).astype(
-            dict.fromkeys(numbers, float)
-        )
+        columns = [*IDENTITY, *numbers, *self._swept_columns(), *DESCRIPTION]
+        table = pd.DataFrame(list(self._rows()), columns=columns)
+        return table.astype(dict.fromkeys(numbers, float))
+
+    def _swept_columns(self) -> list[str]:
+        names: list[str] = []
+        for by_model in self.index.columns.values():
+            for columns in by_model.values():
+                names += [name for name in columns if name.startswith("param_")]
+        return list(dict.fromkeys(names))
 
     def write_results(self, replace: bool = False) -> None:
         """Write results.csv. Unless told to `replace` it, keep one that has as many rows."""

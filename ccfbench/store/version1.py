@@ -54,9 +54,7 @@ class Version1Folder(Folder):
                 found = _prediction(members)
             else:
                 found = _evaluation(members, self._listing)
-        except (
-            Exception
-        ):  # These files have no checksum of their own, and damage can raise anything.
+        except Exception:  # These files have no checksum, so damage can raise anything.
             return None
         return cast(R, found)
 

@@ -39,7 +39,9 @@ class ClusterExecutor:
         self._tag = remote.tag(self._scratch)
         self._plugins: list[str] = []
         self._futures: set[Any] = set()
-        self._seen_at, self._deadline, self._last_worker_at = 0.0, deadline, time.monotonic()
+        self._enrolled: list[dict[str, Any]] = []
+        self._seen_at, self._last_worker_at = -math.inf, time.monotonic()
+        self._deadline = deadline
         self._background = ThreadPoolExecutor(1)
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:

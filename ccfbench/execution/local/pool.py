@@ -37,9 +37,7 @@ class WorkerProcess:
 
     def _start(self) -> None:
         code = f"from ccfbench.execution.local.worker import serve; serve({self.scratch.run!r})"
-        settings = dict.fromkeys(THREAD_LIMITS, "1") | {
-            "PYTHONHASHSEED": "0",
-        }
+        settings = dict.fromkeys(THREAD_LIMITS, "1") | {"PYTHONHASHSEED": "0"}
         self._output = tempfile.TemporaryFile("a+b")  # noqa: SIM115
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-u", "-c", code],

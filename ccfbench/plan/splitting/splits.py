@@ -141,22 +141,24 @@ def settled(options: SplitOptions, sources: list[Source], features: bool) -> lis
 def shuffled_splits(options: SplitOptions, source: Source) -> dict[tuple[int, int], Split]:
     """Return stratified or random splits by repeat and fold. No method affects them."""
     folds = options.folds or (DEFAULT_FOLDS if options.holdout is None else 1)
-    return {
-        (repeat, fold): Split(
-            options.kind or "stratified",
-            folds if options.holdout is None else options.holdout,
-            fold,
-            seed_from(options.seed, "split", source.origin, repeat)
-            if options.random_state is None
-            else options.random_state + repeat,
-            together=options.copies == "together",
-            score_all=options.score_on == "all",
-            train_rows=source.spec.train_rows,
-            label_noise=source.spec.label_noise,
-        )
-        for repeat in range(options.repeats)
-        for fold in range(folds)
-    }
+    splits = {}
+    for repeat in range(options.repeats):
+        if options.random_state is None:
+            random_state = seed_from(options.seed, "split", source.origin, repeat)
+        else:
+            random_state = options.random_state + repeat
+        for fold in range(folds):
+            splits[repeat, fold] = Split(
+                options.kind or "stratified",
+                folds if options.holdout is None else options.holdout,
+                fold,
+                random_state,
+                together=options.copies == "together",
+                score_all=options.score_on == "all",
+                train_rows=source.spec.train_rows,
+                label_noise=source.spec.label_noise,
+            )
+    return splits
 
 
 def check_frauds(options: SplitOptions, info: DataInfo, distinct: int | None = None) -> list[str]:

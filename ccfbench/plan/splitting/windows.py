@@ -146,8 +146,9 @@ def time_splits(
             label_noise=source.spec.label_noise,
         )
     past = f"the {_text(length)}" if options.train else "all rows"
+    counted = "1 test window" if len(periods) == 1 else f"{len(periods)} test windows"
     sentence = (
-        f"{len(periods)} test window{'s' * (len(periods) > 1)} of {_text(window)}, each trained "
+        f"{counted} of {_text(window)}, each trained "
         f"on {past} before a label delay of {_text(delay)}."
     )
     if timing.drop_known:
