@@ -61,9 +61,13 @@ def _read(source: str | Path, folder: Path) -> tuple[Grid, Path]:
     keys = {"name": path.stem, "folder": path.parent} | read_toml(path)
     keys |= {axis: _anchored(keys[axis], path.parent) for axis in AXES if axis in keys}
     report = keys.get("report")
-    templates = report.get("templates") if isinstance(report, dict) else None
-    if templates and isinstance(templates, str):  # An empty name means the built-in ones.
-        keys["report"]["templates"] = str(path.parent / Path(templates).expanduser())
+    # An empty name means the built-in templates.
+    if (
+        isinstance(report, dict)
+        and isinstance(report.get("templates"), str)
+        and report["templates"]
+    ):
+        report["templates"] = str(path.parent / Path(report["templates"]).expanduser())
     try:
         return Grid(**keys), path
     except UserError as error:

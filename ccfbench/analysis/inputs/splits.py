@@ -50,7 +50,9 @@ def gather(
         scores[split, column], reached[split, column] = rows["score"], True
         scored = np.isfinite(scores)
         kept = _shared_splits(reached & scored.any(axis=1, keepdims=True), unfinished)
-        complete = scored[kept].all(axis=0) if kept else np.zeros(len(methods), dtype=bool)
+        complete = np.zeros(len(methods), dtype=bool)
+        if kept:
+            complete[:] = scored[kept].all(axis=0)
 
         first = rows.iloc[0]
         found = Evidence((), np.empty(0), np.empty((0, 0)), 0)

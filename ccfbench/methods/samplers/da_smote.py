@@ -43,7 +43,7 @@ class DASMOTE(NeuralOversampler):
             for network in (generator, discriminator)
         )
         # The gradient of cross-entropy is the probability that a row is real, less 1 if it is.
-        is_real = np.repeat(np.float32([[1], [0]]), size, axis=0)
+        is_real = np.array([[1], [0]], np.float32).repeat(size, axis=0)
         for _ in range(self.max_updates):
             for _ in range(self.discriminator_steps):
                 real = frauds[rng.integers(n_rows, size=size)]

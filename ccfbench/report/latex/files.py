@@ -39,7 +39,7 @@ def _table(tex: jinja2.Environment, table: Table) -> str:
     caption, note = caption_and_note(table)
     layout = lay_out(table)
     return tex.get_template("table.tex").render(
-        table=table, caption=caption, note=note, layout=layout, parts=layout.parts
+        table=table, caption=caption, note=note, layout=layout
     )
 
 

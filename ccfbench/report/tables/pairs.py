@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import TypeVar
 
 from ccfbench.analysis.questions.no_worse import NoWorse
 from ccfbench.analysis.stats.evidence import CORRECTED_T
@@ -12,9 +13,10 @@ from ccfbench.report.view import TEST_NAMES, View
 
 # A larger family of all pairs is cut down to those of one method.
 MOST_PAIRS = 66
+Tested = TypeVar("Tested", bound=Contrast)
 
 
-def _shown(pairs: Sequence[Contrast], focus: str | None) -> list[Contrast]:
+def _shown(pairs: Sequence[Tested], focus: str | None) -> list[Tested]:
     if focus is None or len(pairs) <= MOST_PAIRS:
         return list(pairs)
     return [pair for pair in pairs if focus in (pair.a, pair.b)]
