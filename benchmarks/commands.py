@@ -1,4 +1,4 @@
-"""Wall seconds of every command and of the Python API, on a small and a large input."""
+"""CPU seconds of every command and of its Python twin, on a small and a large input."""
 
 import argparse
 import os
@@ -14,15 +14,15 @@ from ccfbench.catalog import datasets
 from ccfbench.data.simulate.simulation import Simulation
 from ccfbench.data.simulate.simulator import simulate
 
-# Transactions, then the methods, data sets and folds of the score table.
-SIZES = {"small": (3000, (5, 12, 1)), "large": (900_000, (150, 40, 10))}
+# Transactions; the methods, data sets and folds of the score table; claims to check.
+SIZES = {"small": (4000, (5, 12, 1), 3), "large": (500_000, (150, 40, 10), 500)}
 OWN = ["--target", "fraud", "--time", "time", "--amount", "amount", "--entity", "card"]
 OWN += ["--date-format", "%d.%m.%Y %H:%M"]
-PYTHON = """
-import ccfbench, pandas
-data = {"data": pandas.read_parquet("export.parquet"), "target": "fraud", "drop": ["time", "card"]}
-grid = ccfbench.Grid(datasets=[data], samplers=["none", "smote"], classifiers=["lr", "xgboost"])
-ccfbench.run(grid, "python")
+METHODS = ["--samplers", "none", "--classifiers", "lr,xgboost", "--folds", "3"]
+GRID = """
+roles = {"target": "fraud", "time": "time", "amount": "amount", "entity": "card"}
+data = {"data": "export.parquet", **roles}
+grid = ccfbench.Grid(datasets=[data], classifiers=["lr", "xgboost"], split={"folds": 3}, tune=%d)
 """
 STUDY = {
     "study.toml": 'title = "Timed"\ngrids = ["grid.toml"]',
@@ -33,36 +33,46 @@ STUDY = {
 
 
 def python(code):
-    return [sys.executable, "-c", f"import ccfbench; {code.strip()}"]
+    return [sys.executable, "-c", f"import ccfbench\n{code}"]
 
 
-RUN = [*CCFBENCH, "run", "--data", "export.csv", *OWN, "--out", "own"]
+RUN = [*CCFBENCH, "run", "--data", "export.csv", *OWN, *METHODS]
+# Each command, and its twin in Python if it has one. `run` builds history features.
 COMMANDS = {
-    "init": [*CCFBENCH, "init", "starter"],
-    "list": [*CCFBENCH, "list"],
-    "data add": [*CCFBENCH, "data", "add", "transdata", "transdata.csv"],
-    "data status": [*CCFBENCH, "data", "status"],
-    "audit": [*CCFBENCH, "audit", "export.csv", *OWN],
-    "plan --data": [*CCFBENCH, "plan", "--data", "export.csv", *OWN],
-    "run --data": RUN,
-    "run --data, again": RUN,
-    "report": [*CCFBENCH, "report", "own", "--metric", "f1"],
-    "compare": [*CCFBENCH, "compare", "scores.csv"],
-    "reproduce": [*CCFBENCH, "reproduce", "study"],
-    "ccfbench.run": python(PYTHON),
-    "load, .scores": python("ccfbench.load('python').scores()"),
-    "load, .compare": python("ccfbench.load('python').compare()"),
-    "load, .report": python("ccfbench.load('python').report()"),
-    "ccfbench.compare": python("ccfbench.compare('scores.csv')"),
+    "init": ([*CCFBENCH, "init", "starter"], None),
+    "data add": ([*CCFBENCH, "data", "add", "transdata", "transdata.csv"], None),
+    "audit": ([*CCFBENCH, "audit", "export.csv", *OWN], None),
+    "plan": ([*CCFBENCH, "plan", "--data", "export.csv", *OWN], None),
+    "run": ([*RUN, "--out", "own"], GRID % 0 + "ccfbench.run(grid, 'python')"),
+    "run, again": ([*RUN, "--out", "own"], GRID % 0 + "ccfbench.run(grid, 'python')"),
+    "run --tune 4": (
+        [*RUN, "--tune", "4", "--out", "tuned"],
+        GRID % 4 + "ccfbench.run(grid, 'twin')",
+    ),
+    "report": ([*CCFBENCH, "report", "own"], "ccfbench.load('python').report()"),
+    "fit": (
+        [*CCFBENCH, "fit", "own", "--method", "none + xgboost", "--out", "own.model"],
+        "ccfbench.fit('python', 'none + xgboost', 'python.model')",
+    ),
+    "predict": (
+        [*CCFBENCH, "predict", "own.model", "export.csv", "--out", "scored.csv"],
+        "ccfbench.predict('python.model', 'export.parquet')",
+    ),
+    "compare": ([*CCFBENCH, "compare", "scores.csv"], "ccfbench.compare('scores.csv')"),
+    "check": (
+        [*CCFBENCH, "check", "claims.csv", "--dataset", "european"],
+        "ccfbench.check('claims.csv', dataset='european')",
+    ),
+    "reproduce": ([*CCFBENCH, "reproduce", "study"], "ccfbench.reproduce('study', 'study-twin')"),
 }
 
 
-def write_inputs(rows, shape):
-    """Write a bank's export in a continental format, a score table, and a study with its data."""
+def write_inputs(rows, shape, claims):
+    """Write a bank's export in a continental format, scores, claims, and a study with its data."""
     rng = np.random.default_rng(rows)
     table = simulate(Simulation(rows=rows, days=120, fraud_rate=0.03, missing=0.03, seed=rows))
-    table.to_parquet("export.parquet")
     table["time"] = pd.to_datetime(table["time"], unit="s", origin="2025-03-01")
+    table.to_parquet("export.parquet")
     table["fraud"] = table["fraud"].map({0: "nein", 1: "ja"})
     table.to_csv("export.csv", sep=";", decimal=",", date_format=OWN[-1], index=False)
 
@@ -75,6 +85,16 @@ def write_inputs(rows, shape):
     index = pd.MultiIndex.from_product(levels, names=["method", "dataset", "fold"])
     scores = 0.5 + 0.001 * index.codes[0] + rng.normal(0, 0.03, len(index))
     pd.Series(scores, index, name="score").to_csv("scores.csv")
+
+    # Every other claim has a wrong accuracy, and must be searched for in vain.
+    caught, alarms = rng.integers(60, 95, claims), rng.integers(3, 60, claims)
+    errors = 98 - caught + alarms + np.arange(claims) % 2 * 300
+    printed = {
+        "accuracy": 1 - errors / 56_962,
+        "precision": caught / (caught + alarms),
+        "recall": caught / 98,
+    }
+    pd.DataFrame(printed).to_csv("claims.csv", index=False, float_format="%.4f")
 
     Path("study").mkdir()
     for name, text in STUDY.items():
@@ -94,10 +114,12 @@ def main():
             os.chdir(folder)
             os.environ["CCFBENCH_HOME"] = str(folder / "home")
             write_inputs(*SIZES[size])
-            for name, command in COMMANDS.items():
-                seconds[name].append(f"{measure(*command).seconds:.1f}")
+            for name, (command, twin) in COMMANDS.items():
+                seconds[name].append(f"{measure(*command).cpu_seconds:.1f}")
+                seconds[name].append(f"{measure(*python(twin)).cpu_seconds:.1f}" if twin else "")
         os.chdir(start)
-    print_table(["Command", *options.sizes], [[f"`{n}`", *row] for n, row in seconds.items()])
+    header = [f"{size.capitalize()}{way}" for size in options.sizes for way in ("", ", Python")]
+    print_table(["Command", *header], [[f"`{name}`", *row] for name, row in seconds.items()])
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
-"""Wall time and peak memory of a whole command, and tables to print them in."""
+"""Wall time, CPU time and peak memory of a whole command, and tables to print them in."""
 
 import contextlib
+import os
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ CCFBENCH = [sys.executable, "-m", "ccfbench"]
 @dataclass(frozen=True)
 class Measured:
     seconds: float
+    cpu_seconds: float
     gigabytes: float
     output: str
 
@@ -30,10 +32,14 @@ def _memory(process):
     return total
 
 
+def _childrens_cpu():
+    return os.times().children_user + os.times().children_system
+
+
 def measure(*command, interval=0.5):
     """Run a command to its end; raise with its output if it fails."""
     with tempfile.TemporaryFile("w+", encoding="utf-8") as log:
-        began, peak = time.perf_counter(), 0
+        began, cpu_before, peak = time.perf_counter(), _childrens_cpu(), 0
         process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log)
         while process.poll() is None:
             with contextlib.suppress(subprocess.TimeoutExpired, psutil.Error):
@@ -45,7 +51,7 @@ def measure(*command, interval=0.5):
         output = log.read()
     if process.returncode:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{output}")
-    return Measured(seconds, peak / 1e9, output)
+    return Measured(seconds, _childrens_cpu() - cpu_before, peak / 1e9, output)
 
 
 def print_table(header, rows):
