@@ -4,7 +4,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-BLOCK_ROWS = 8192
+# Not a power of two: a block's columns would then compete for the same few places in the cache.
+BLOCK_ROWS = 4008
 UNSEEN, MISSING = -2, -1  # Category codes.
 
 

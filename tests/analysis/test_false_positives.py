@@ -153,3 +153,10 @@ def test_the_detectable_difference_is_found_four_times_in_five():
     assert np.mean([tested(size).verdict == "better" for _ in range(400)]) == pytest.approx(
         0.8, abs=0.07
     )
+
+
+@pytest.mark.parametrize(("methods", "alpha"), [(2, 0.05), (17, 0.001), (937, 0.1)])
+def test_the_critical_difference_is_scipys(methods, alpha):
+    q = stats.studentized_range.ppf(1 - alpha, methods, np.inf)
+    expected = q * (methods * (methods + 1) / (12 * 5)) ** 0.5
+    assert critical_difference(methods, 5, alpha) == pytest.approx(expected, rel=1e-7)

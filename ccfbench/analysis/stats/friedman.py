@@ -52,12 +52,26 @@ def friedman(ranks: np.ndarray, tie_correction: bool = True) -> Friedman:
     return Friedman(chi2, float(special.chdtrc(k - 1, chi2)), k - 1, f_test, agreement)
 
 
+def _range_quantile(k: int, chance: float) -> float:
+    """Return the range within which `k` standard normal values lie with this chance.
+
+    It is ``scipy.stats.studentized_range`` at infinite degrees of freedom. Importing that takes
+    longer than a small report's whole analysis.
+    """
+    highest, step = np.linspace(-10, 10, 1001, retstep=True)
+    weights = k * step * np.exp(-(highest**2) / 2) / math.sqrt(2 * math.pi)
+    low, high = 0.0, 20.0
+    for _ in range(50):
+        middle = (low + high) / 2
+        within = weights @ (special.ndtr(highest) - special.ndtr(highest - middle)) ** (k - 1)
+        low, high = (middle, high) if within < chance else (low, middle)
+    return low
+
+
 @cache
 def critical_difference(n_methods: int, n_datasets: int, alpha: float) -> float:
     """Return the least gap in mean rank that Nemenyi's test calls significant."""
-    from scipy.stats import studentized_range
-
-    q = float(studentized_range.ppf(1 - alpha, n_methods, np.inf))
+    q = _range_quantile(n_methods, 1 - alpha)
     return q * math.sqrt(n_methods * (n_methods + 1) / (12 * n_datasets))
 
 

@@ -5,6 +5,7 @@ scripts/compare.js works out the one pair that is asked for as `Judge.difference
 """
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,7 @@ def _columns(values: np.ndarray, steps: int) -> dict[str, Any]:
     return {"units": units, "steps": whole.T.tolist()}
 
 
+@lru_cache(maxsize=1024)  # Holm's correction leaves most of a large family with the same value.
 def _thousandths(p: float) -> int:
     """Return a p-value as the tables print it; 0 stands for less than 0.001."""
     return 0 if p < 0.001 else round(round(p, 3) * 1000)
