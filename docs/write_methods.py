@@ -37,11 +37,10 @@ GAPS = """\
 python benchmarks/default_sweep.py
 ```
 
-This sets each classifier beside its nearest stock class, after `none`, `rus` and `smote`, on one 70/30 split of `european`, `uci` and a generated table of 24 categories. The slow stock classes train on 8,000 or 20,000 rows, the frauds kept. In 300 of 321 cases our average precision is within 0.05 of stock, or higher. These are the others. The test rows of `european` hold 144 frauds, so a new seed alone can move a score by 0.05.
+This sets each classifier beside its nearest stock class, after `none`, `rus` and `smote`, on one 70/30 split of `european`, `uci` and a generated table of 24 categories. The slow stock classes train on 8,000 or 20,000 rows, the frauds kept. In 301 of 321 cases our average precision is within 0.05 of stock, or higher. These are the others. The test rows of `european` hold 144 frauds, so a new seed alone can move a score by 0.05.
 
 | Method | Data | Ours | Stock | Why |
 |---|---|--:|--:|---|
-| `none + svm-balanced` | `european` | 0.19 | 0.46 | Partly our approximation: on 15,000 legitimate rows it has 0.26 where the exact machine has 0.41. The score also falls as rows are added, and stock has 8,000. Use `svm` at such rare fraud |
 | `smote + svm-balanced` | `european` | 0.59 | 0.67 | With level classes it is `svm`, which has 0.64 with another draw of components |
 | `rus + bagging` | `european` | 0.14 | 0.28 | Ten trees tie many rows at the top. Over five seeds on another split, ours has 0.24 to 0.40 and stock 0.23 to 0.35 |
 | `rus + dqn` | `european` | 0.45 | 0.56 | Against a perceptron. It fits rewards by squared error, which does not put the clearest frauds first; it has 0.23 to 0.31 on another split |

@@ -62,6 +62,16 @@ def test_svm_scores_match_libsvm_and_the_approximation_follows_them(rare, class_
     assert (approximate.predict(X) == (expected > 0)).mean() > 0.97
 
 
+def test_the_balanced_svm_follows_libsvm_at_very_rare_fraud():
+    X, y = make_classification(6000, 10, weights=[0.993], flip_y=0, class_sep=1.5, random_state=0)
+    X = X * np.random.default_rng(0).lognormal(0, 0.5, (len(y), 1))
+    expected = SVC(class_weight="balanced").fit(X, y).decision_function(X)
+    model = build("svm-balanced", max_exact_rows=2000, n_components=30).fit(X, y)
+    assert np.corrcoef(model.decision_function(X), expected)[0, 1] > 0.98
+    assert (model.predict(X) == (expected > 0)).mean() > 0.99
+    assert "2,000 rows" in model.notes_[0]
+
+
 def test_a_sample_of_a_huge_table_keeps_the_svms_class_balance(rare, monkeypatch):
     X, y = rare
     model = svm.SVM(max_exact_rows=1, n_components=40, random_state=0)
