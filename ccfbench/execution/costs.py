@@ -21,8 +21,8 @@ CELL_SECONDS, ENCODE_COST = 0.008, 0.03
 COLUMNS_PER_ENTITY = 20  # About what a feature step adds.
 VALUES_PER_FILLED_CELL = 2.5  # In a sparse matrix: the value, its indicator, perhaps a frequency.
 SAMPLED_ROWS = 1000
-# Pruning saves about as much as the costlier settings of a space add.
-CANDIDATE_COST, BRIEF_CANDIDATE_COST = 1.0, 0.3
+# Beside a whole fit on every fold. Pruning saves more than the costlier settings of a space add.
+CANDIDATE_COST, BRIEF_CANDIDATE_COST = 0.6, 0.3
 
 
 @dataclass(frozen=True)
