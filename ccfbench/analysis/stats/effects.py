@@ -7,6 +7,7 @@ moved the metric. To give a further metric such intervals, add its function to `
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -62,6 +63,14 @@ class SplitRows:
         keys = card_day_keys(self.cards, self.days)
         _, first, place = np.unique(keys, return_index=True, return_inverse=True)
         return first, place
+
+    @cached_property
+    def places_by_day(self) -> list[slice]:
+        """Each day's part of `card_days`."""
+        assert self.days is not None
+        first, _ = self.card_days
+        starts = np.flatnonzero(np.diff(self.days[first])) + 1
+        return [slice(*ends) for ends in pairwise([0, *starts.tolist(), len(first)])]
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,12 +234,15 @@ def _in_top(is_fraud: np.ndarray, scores: np.ndarray, k: int) -> tuple[np.ndarra
     """
     k = min(k, len(scores))
     falling = np.sort(scores)[::-1]
-    early, last, late = falling.take([(k - 1) // 2, k - 1, k + k // 2], mode="clip")
-    rows = np.flatnonzero(scores >= last)
-    tied = scores[rows] == last
-    listed = np.where(tied, share_in_top(k, np.sum(~tied), np.sum(tied)), 1)
-    replacement = is_fraud[(late <= scores) & (scores <= early)].mean()
-    return rows, listed, listed * (is_fraud[rows] - replacement) / k
+    early, last, late = falling[(k - 1) // 2], falling[k - 1], falling[: k + k // 2 + 1][-1]
+    (rows,) = (scores >= last).nonzero()
+    listed = np.ones(len(rows))
+    if len(rows) > k:
+        tied = scores[rows] == last
+        n_tied = np.count_nonzero(tied)
+        listed[tied] = share_in_top(k, len(rows) - n_tied, n_tied)
+    near = is_fraud[(late <= scores) & (scores <= early)]
+    return rows, listed, listed * (is_fraud[rows] - np.count_nonzero(near) / len(near)) / k
 
 
 def precision_at_k(output: Output) -> Effects:
@@ -247,17 +259,17 @@ def card_precision_at_k(output: Output) -> Effects | None:
     scores, is_fraud = np.full(len(first), -np.inf), np.zeros(len(first), dtype=bool)
     np.maximum.at(scores, place, output.scores)
     is_fraud[place[rows.frauds]] = True
-    cards = rows.cards[first]
-    days = np.split(np.arange(len(first)), np.flatnonzero(np.diff(rows.days[first])) + 1)
+    cards, days = rows.cards[first], rows.places_by_day
 
-    effects, blocked = np.zeros(len(first)), np.zeros(cards.max() + 1, dtype=bool)
-    for everyone in days:
-        today = everyone[~blocked[cards[everyone]]]
+    effects, free = np.zeros(len(first)), np.ones(cards.max() + 1, dtype=bool)
+    for day in days:
+        today = day.start + free[cards[day]].nonzero()[0]
         if len(today):
             top, listed, effect = _in_top(is_fraud[today], scores[today], rows.scoring.k)
-            effects[today[top]] = effect / len(days)
+            top = today[top]
+            effects[top] = effect / len(days)
             if rows.scoring.found_cards == "drop":
-                blocked[cards[today[top]]] = is_fraud[today[top]] & (listed > 0.5)
+                free[cards[top[is_fraud[top] & (listed > 0.5)]]] = False
     return Effects(rows.summed(effects, first), step=1 / (rows.scoring.k * len(days)))
 
 
