@@ -1,4 +1,4 @@
-"""Write the ranges that `ccfbench check` sets a claim beside, from the results of `core`."""
+"""The ranges that `ccfbench check` sets a claim beside, from `suite` and `findings`."""
 
 from pathlib import Path
 
@@ -6,9 +6,8 @@ import pandas as pd
 
 from ccfbench.catalog import datasets
 from ccfbench.claims.claim import SCORES
-from ccfbench.claims.reference import FILE
 
-RESULTS = Path(__file__).parent / "core" / "results.csv"
+RESULTS = [Path(__file__).parent / name / "results.csv" for name in ("suite", "findings")]
 
 
 def ranges_of(name, cells):
@@ -25,16 +24,16 @@ def ranges_of(name, cells):
         }
 
 
-def table():
-    """Return the file's text. A data set of which only a sample ran is left out."""
-    results = pd.read_csv(RESULTS).query("status == 'ok' and protocol == 'honest'")
-    rows = []
-    for name, cells in results.groupby("dataset"):
+def on_all_rows(results):
+    """Yield the cells of each data set that a run cross-validates whole."""
+    for name, cells in results.query("status == 'ok' and protocol == 'honest'").groupby("dataset"):
         tested = cells.groupby(["method", "repeat"]).n_test.sum().max()
         if tested == datasets.definition(name).labelled:
-            rows += ranges_of(name, cells)
+            yield cells
+
+
+def table():
+    """Return the file's text."""
+    whole = pd.concat(cells for file in RESULTS for cells in on_all_rows(pd.read_csv(file)))
+    rows = [row for name, cells in whole.groupby("dataset") for row in ranges_of(name, cells)]
     return pd.DataFrame(rows).to_csv(index=False, float_format="%.6f", lineterminator="\n")
-
-
-if __name__ == "__main__":
-    FILE.write_text(table(), encoding="utf-8")

@@ -52,6 +52,24 @@ def test_examples_run_and_links_lead_somewhere(page, cli, tmp_path):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_marked_figures_are_those_of_the_committed_results(page):
+    text = page.read_text(encoding="utf-8")
+    assert runpy.run_path(str(ROOT / "reports" / "write_figures.py"))["filled"](text) == text
+
+
+def test_each_studys_tables_quote_its_committed_report():
+    text = (ROOT / "docs" / "studies.md").read_text(encoding="utf-8")
+    quoted = {
+        study: re.findall(r"\| (0\.\d+) (?=\|)", part)
+        for study, part in re.findall(r"(?ms)^## `(.+?)`(.*?)(?=^## |\Z)", text)
+    }
+    assert quoted["raa-gan"]
+    for study, numbers in quoted.items():
+        report = (ROOT / "reports" / "studies" / study / "report.html").read_text(encoding="utf-8")
+        assert not [number for number in numbers if number not in report], study
+
+
 def test_the_methods_page_is_what_the_registry_gives():
     generated = runpy.run_path(str(ROOT / "docs" / "write_methods.py"))["page"]()
     assert (ROOT / "docs" / "methods.md").read_text(encoding="utf-8") == generated

@@ -1,4 +1,4 @@
-"""What our own honest runs score on a data set. `reports/reference_ranges.py` writes the file."""
+"""What our own honest runs score on a data set. `reports/regenerate.py` writes the file."""
 
 import csv
 from functools import cache

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.papers
 QUICK = pytest.mark.papers_quick
 COUNTS = ["tp", "fp", "tn", "fn"]
 FACTS = 5
-# The experiments of resampling-drl that docs/reproductions.md lists as differing.
+# The experiments of resampling-drl that docs/studies.md lists as differing.
 DIFFER = {
     "european / adaboost / smote / honest",
     "european / adaboost / adasyn / honest",
