@@ -27,6 +27,7 @@ def draw_panel(axes, rows: pd.DataFrame, title):
     axes.set_ylim(len(rows) - 0.5, -0.5)
     axes.set_title(title, loc="left", fontweight="bold", fontsize=9)
     axes.tick_params(left=False)
+    axes.locator_params(axis="x", nbins=5)
     axes.spines[["left", "top", "right"]].set_visible(False)
 
 

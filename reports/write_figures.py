@@ -63,7 +63,7 @@ def papers():
         [name, gain(name, "tuned", "european"), *(outcomes(name, rival) for rival in rivals)]
         for name in declared("papers").subject.unique()
     ]
-    return table(["", "Less tuned, on `european`", *(f"Against {r}" for r in rivals)], rows)
+    return table(["", "Gain over tuned, on `european`", *(f"Against {r}" for r in rivals)], rows)
 
 
 def leaks():
