@@ -1,6 +1,7 @@
 """Metrics of the order that scores put rows in. All of them share one sort."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 
 class Ranking:
@@ -49,9 +50,9 @@ def roc_auc(ranking: Ranking) -> float:
     return float(1 - beaten_by / len(ranking.legitimate))
 
 
-def share_in_top(k: int, above: np.ndarray, tied: np.ndarray) -> np.ndarray:
+def share_in_top(k: int, above: ArrayLike, tied: ArrayLike) -> np.ndarray:
     """The chance that a row is among the top k, if ties are broken at random."""
-    return np.clip((k - above) / tied, 0, 1)
+    return np.clip(np.subtract(k, above) / tied, 0, 1)
 
 
 def precision_at_k(ranking: Ranking, k: int) -> float:
