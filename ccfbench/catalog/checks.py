@@ -73,7 +73,8 @@ def _is_ignored(loaded: Any, name: str, value: Any) -> bool:
         contextlib.redirect_stdout(printed),
         contextlib.suppress(Exception),  # The real fit will report it better.
     ):
-        loaded(**{name: value}).fit(np.arange(40.0)[:, None], np.arange(40) % 2)
+        # LightGBM stays as quiet as its last fit was, unless it is told otherwise.
+        loaded(**{"verbosity": 1, name: value}).fit(np.arange(40.0)[:, None], np.arange(40) % 2)
     said = " ".join([printed.getvalue(), *(str(warning.message) for warning in caught)])
     return f"Unknown parameter: {name}" in said or f'"{name}" }} are not used' in said
 

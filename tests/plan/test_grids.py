@@ -240,7 +240,9 @@ def test_a_headline_metric_of_unknown_direction_is_refused():
 
 def test_keywords_that_a_library_takes_are_accepted_and_its_unknown_ones_refused():
     from catboost import CatBoostClassifier
+    from lightgbm import LGBMClassifier
 
+    LGBMClassifier(verbose=-1).fit([[0], [1]], [0, 1])  # This silences the library's later fits.
     booster = "lightgbm:LGBMClassifier"
     with pytest.raises(UserError, match="no parameter 'unbalanced'"):
         plan(classifiers=[{"use": booster, "unbalanced": True}])
